@@ -1,0 +1,131 @@
+"""The stated limits, and an estimate from above of what a proof will take, made before any of the work."""
+
+from collections import Counter
+from math import comb, lcm, log10, prod
+from typing import NamedTuple
+
+from polyagent.verifier.expression import DIVISOR, Expression, Factor, Monomial, Term, Terms
+from polyagent.verifier.points import value_at
+
+MAX_LENGTH = 1_000_000
+MAX_NESTING = 50
+MAX_VARIABLES = 500
+MAX_DEGREE = 10_000  # also of any one exponent
+MAX_DIGITS = 100_000
+MAX_TERMS = 100_000
+MAX_WORK = 2_000_000  # terms read and written over the whole proof; long numbers and many variables count for more
+
+
+class TooLarge(Exception):
+    """The message names the limit."""
+
+
+class _Size(NamedTuple):
+    """Upper bounds for the expansion of an expression."""
+
+    terms: int
+    lowest: int  # total degree, from below
+    highest: int
+    degrees: Counter[str]
+    # It is a product of so many copies of each of these sums: (identity, terms) -> copies.
+    sums: Counter[tuple[object, int]]
+    magnitude: float  # log10 of the sum of the coefficients' absolute values
+    denominator: int
+
+    @property
+    def digits(self) -> float:
+        return max(self.magnitude, 0) + log10(self.denominator)
+
+
+def require_within_limits(expression: Expression) -> None:
+    _Estimate().expression(expression)
+
+
+class _Estimate:
+    """Follows the proof's own order of work, on sizes in place of polynomials."""
+
+    def __init__(self) -> None:
+        self.work = 0.0
+
+    def expression(self, expression: Expression) -> _Size:
+        total = None
+        for product in expression.products:
+            size, *others = (piece for factor in product for piece in self.pieces(factor))
+            for other in others:
+                size = self.times(size, other)
+            total = size if total is None else self.plus(total, size)
+            # Every step copies the list of products, and that of its product's factors.
+            self.work += len(product) * (len(expression.products) + 30 * len(product)) / 300
+        assert total is not None
+        return self.spend(total, 0)
+
+    def pieces(self, factor: Factor) -> list[_Size]:
+        """A power of a sum turns into a product of repeated squares."""
+        body = factor.body
+        size = self.expression(body) if isinstance(body, Expression) else self.terms(body)
+        if factor.power is None:
+            return [size]
+        if factor.power == DIVISOR:
+            return [self.terms((Term(value_at(Expression(((factor,),)), {})),))]
+        pieces = []
+        for bit in range(factor.power.bit_length()):
+            size = self.times(size, size) if bit else size
+            if factor.power >> bit & 1:
+                pieces.append(size)
+        return pieces[::-1] or [self.terms((Term(1),))]
+
+    def terms(self, terms: Terms) -> _Size:
+        monomials: frozenset[Monomial] = frozenset(term.monomial for term in terms)
+        totals = [sum(exponent for _, exponent in monomial) for monomial in monomials]
+        degrees = Counter(dict(sorted(power for monomial in monomials for power in monomial)))
+        denominator = 1
+        for other in {term.coefficient.denominator for term in terms}:
+            denominator = lcm(denominator, other)
+            _require(log10(denominator), MAX_DIGITS, "digits in a number")
+        largest = max(log10(abs(c.numerator) or 1) - log10(c.denominator) for c, _, _ in terms)
+        sums: Counter[tuple[object, int]] = Counter({(monomials, len(monomials)): 1} if len(monomials) > 1 else {})
+        magnitude = largest + log10(len(terms))
+        size = _Size(len(monomials), min(totals), max(totals), degrees, sums, magnitude, denominator)
+        self.work += len(terms) * (1 + len(degrees) / 50)
+        return self.spend(size, 0)
+
+    def times(self, a: _Size, b: _Size) -> _Size:
+        _require(a.digits + b.digits, MAX_DIGITS, "digits in a number")
+        sums = a.sums + b.sums
+        terms = min(a.terms * b.terms, prod(comb(copies + count - 1, copies) for (_, count), copies in sums.items()))
+        degree_range = a.lowest + b.lowest, a.highest + b.highest
+        size = _Size(
+            terms, *degree_range, a.degrees + b.degrees, sums, a.magnitude + b.magnitude, a.denominator * b.denominator
+        )
+        return self.spend(_capped(size), 2 * a.terms * b.terms)
+
+    def plus(self, a: _Size, b: _Size) -> _Size:
+        low, high = sorted((a.magnitude, b.magnitude))
+        magnitude, denominator = high + log10(1 + 10 ** (low - high)), lcm(a.denominator, b.denominator)
+        degree_range = min(a.lowest, b.lowest), max(a.highest, b.highest)
+        size = _capped(
+            _Size(a.terms + b.terms, *degree_range, a.degrees | b.degrees, Counter(), magnitude, denominator)
+        )
+        return self.spend(size._replace(sums=Counter({(object(), size.terms): 1})), a.terms + b.terms)
+
+    def spend(self, size: _Size, terms: int) -> _Size:
+        self.work += terms * (1 + size.digits / 500 + (size.digits / 3000) ** 2 + len(size.degrees) / 50)
+        _require(size.highest, MAX_DEGREE, "as its degree")
+        _require(size.digits, MAX_DIGITS, "digits in a number")
+        _require(size.terms, MAX_TERMS, "terms")
+        _require(self.work, MAX_WORK, "terms written on the way")
+        return size
+
+
+def _capped(size: _Size) -> _Size:
+    """There are no more terms than possible monomials: (x+1)^200 has 201, not 2^200."""
+    if size.terms == 1:
+        return size
+    count = len(size.degrees)
+    by_total = comb(size.highest + count, count) - (comb(size.lowest - 1 + count, count) if size.lowest else 0)
+    return size._replace(terms=min(size.terms, by_total, prod(degree + 1 for degree in size.degrees.values())))
+
+
+def _require(amount: float, limit: int, what: str) -> None:
+    if amount > limit:
+        raise TooLarge(f"too large: expanding this could give more than {limit:,} {what}")

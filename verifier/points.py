@@ -1,0 +1,39 @@
+"""Values at a point, and a point where a polynomial is not zero."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from itertools import count
+from math import prod
+
+from polyagent.verifier.expression import Expression, Factor, Monomial, Number, Terms, variables_of
+
+
+def value_at(expression: Expression, point: Mapping[str, int]) -> Fraction:
+    return Fraction(sum(prod(_factor_at(factor, point) for factor in product) for product in expression.products))
+
+
+def _factor_at(factor: Factor, point: Mapping[str, int]) -> Fraction:
+    if isinstance(factor.body, Expression):
+        base = value_at(factor.body, point)
+    else:
+        base = Fraction(sum(c * prod(point[name] ** n for name, n in monomial) for c, monomial, _ in factor.body))
+    return base if factor.power is None else base**factor.power
+
+
+def nonzero_point(terms: Terms) -> dict[str, int]:
+    """Small whole values for the variables of a non-zero normal form, at which it is not zero."""
+    rest = {term.monomial: term.coefficient for term in terms}
+    point = {}
+    for name in variables_of(terms):
+        # It has finitely many roots in this variable, so some value leaves it non-zero.
+        for value in count(1):
+            totals: dict[Monomial, Number] = {}
+            for monomial, coefficient in rest.items():
+                exponent, others = (
+                    (monomial[0][1], monomial[1:]) if monomial and monomial[0][0] == name else (0, monomial)
+                )
+                totals[others] = totals.get(others, 0) + coefficient * value**exponent
+            if any(totals.values()):
+                point[name], rest = value, totals
+                break
+    return point

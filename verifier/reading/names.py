@@ -1,0 +1,82 @@
+"""Variables: which letters are one name, which are a product, and which are a word."""
+
+import re
+from collections.abc import Iterable
+
+from polyagent.verifier.limits import MAX_VARIABLES
+from polyagent.verifier.reading.errors import InputError
+
+_LOWER = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho sigma tau upsilon"
+_UPPER = "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
+GREEK_LETTERS = {
+    **dict(zip("αβγδεζηθικλμνξοπρστυφχψω", f"{_LOWER} phi chi psi omega".split(), strict=True)),
+    **dict(zip("ΓΔΘΛΞΠΣΥΦΨΩ", _UPPER.split(), strict=True)),
+    **{"ϵ": "epsilon", "ϑ": "theta", "ϕ": "phi", "µ": "mu"},
+}
+GREEK_NAMES = frozenset(GREEK_LETTERS.values())
+
+_FUNCTION = re.compile(r"(?:arc|a)?(?:sin|cos|tan)|cot|sec|csc|log|ln|exp|sqrt|cbrt")
+_FUNCTIONS_BEFORE_A_BRACKET = frozenset(["abs", "max", "min", "gcd", "lcm", "sum", "sgn", "det"])
+_SHORT_WORDS = frozenset(["and", "or", "the", "of", "is", "if", "to", "for", "let", "add", "mod", "div", "nan", "inf"])
+_DECLARED = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,39}")
+_INDEXED = re.compile(r"([A-Za-z]+?)_?([0-9]+)")
+
+
+def _identity(name: str) -> tuple[str, str]:
+    indexed = _INDEXED.fullmatch(name)
+    return (indexed[1], str(int(indexed[2]))) if indexed else (name, "")
+
+
+class Names:
+    """The variables of one text. `x1`, `x_1` and `x₁` are one variable, which keeps its first spelling."""
+
+    def __init__(self, text: str, declared: Iterable[str]) -> None:
+        self.text = text
+        names = [GREEK_LETTERS.get(name, name) for name in declared]
+        for name in names:
+            if not _DECLARED.fullmatch(name):
+                raise InputError(f"{name!a} cannot be a variable: use a letter, then up to 39 letters, digits or _")
+        self.declared = frozenset(names)
+        self.spellings = {_identity(name): name for name in names}
+        self.doubtful: dict[str, int] = {}  # names that may turn out to be something else, with their places
+
+    def variable(self, stem: str, index: str, position: int, bare: bool) -> str:
+        """`bare` says that no underscore, subscript or backslash made the meaning plain."""
+        if len(index) > 9:
+            raise InputError("an index has at most 9 digits", self.text, position)
+        name = f"{stem}{'_' * (not bare)}{index}" if index else stem
+        if bare and name not in self.declared:
+            self.doubtful.setdefault(name, position)
+        name = self.spellings.setdefault(_identity(name), name)
+        if len(self.spellings) > MAX_VARIABLES:
+            raise InputError(f"too large: more than {MAX_VARIABLES} variables", self.text, position)
+        return name
+
+    def split(self, letters: str, position: int) -> list[str]:
+        """A run of letters as the names that are multiplied in it."""
+        if len(letters) == 1 or letters in self.declared or letters in GREEK_NAMES:
+            return [letters]
+        end = position + len(letters)
+        before, after = self.text[max(0, position - 1) : position], self.text[end : end + 12].lstrip()[:1]
+        function = _FUNCTION.match(letters.lower())
+        if function and len(letters) - function.end() < 2:
+            raise InputError(f"not a polynomial: {function[0]} is a function", self.text, position)
+        if letters.lower() in _FUNCTIONS_BEFORE_A_BRACKET and after == "(":
+            raise InputError(f"not a polynomial: {letters} is a function", self.text, position)
+        stands_alone = not before.strip() and not self.text[end : end + 1].strip()
+        if len(letters) > 3 or (letters.lower() in _SHORT_WORDS and stands_alone):
+            word = letters[:20]
+            advice = f"write {'*'.join(word)} for a product, or declare a name with --vars {word}"
+            raise InputError(f"{word!r} is a word: {advice}", self.text, position)
+        return list(letters)
+
+    def refuse_two_readings(self) -> None:
+        for name, position in self.doubtful.items():
+            stem, index = _identity(name)
+            if index not in ("", "0", "1") and (stem, "") in self.spellings:
+                cause = (
+                    f"both {stem} and {name} occur: write {stem}^{index} for a power or {stem}_{index} for a variable"
+                )
+                raise InputError(cause, self.text, position)
+            if name in GREEK_NAMES and len(name) < 4 and all((letter, "") in self.spellings for letter in name):
+                raise InputError(f"{name} has two readings: write {'*'.join(name)} or \\{name}", self.text, position)

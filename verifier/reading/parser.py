@@ -1,0 +1,281 @@
+"""Tokens to expressions, by recursive descent. Nothing is simplified, apart from constant exponents."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from fractions import Fraction
+from math import gcd
+
+from polyagent.verifier.expression import (
+    DIVISOR,
+    Expression,
+    Factor,
+    Number,
+    Product,
+    Term,
+    all_terms,
+    bracket,
+    polynomial,
+    written_term,
+)
+from polyagent.verifier.limits import MAX_DEGREE, MAX_NESTING, TooLarge, require_within_limits
+from polyagent.verifier.points import value_at
+from polyagent.verifier.reading.errors import InputError
+from polyagent.verifier.reading.tokens import Token, tokenize
+
+_CLOSING = {"(": ")", "[": "]", "{": "}"}
+_OPERAND_STARTS = frozenset(["number", "name", "frac", *_CLOSING])
+_MINUS_ONE = Factor((Term(-1),))
+
+
+def read(text: str, variables: Iterable[str] = ()) -> Expression:
+    """One expression, whatever expanding it would cost. `variables` declares longer names. Raises InputError."""
+    parser = _Parser(text, variables)
+    expression = parser.sum()
+    parser.finish()
+    return expression
+
+
+def read_problem(text: str, variables: Iterable[str] = ()) -> tuple[Expression, ...]:
+    """One expression or the two sides of an identity, within the stated limits. Raises InputError."""
+    parser = _Parser(text, variables)
+    parser.refuse_definition()
+    sides = [parser.within_limits(parser.next, parser.sum())]
+    if parser.accept("="):
+        sides.append(parser.within_limits(parser.next, parser.sum()))
+    parser.finish()
+    return tuple(sides)
+
+
+@dataclass
+class _OpenTerm:
+    """A term that more variables may still join: an optional number, then distinct variables."""
+
+    sign: int
+    number: Number | None = None
+    powers: dict[str, int | None] = field(default_factory=dict)
+
+    def close(self) -> Term:
+        spelled_one = (("1", None),) if self.number == 1 and self.powers else ()
+        coefficient = self.sign * (1 if self.number is None else self.number)
+        return written_term(coefficient, (*spelled_one, *self.powers.items()))
+
+
+_Part = _OpenTerm | Factor
+
+
+def _factors(parts: list[_Part]) -> Product:
+    return tuple([part if isinstance(part, Factor) else Factor((part.close(),)) for part in parts])
+
+
+def _without_idle_brackets(products: list[Product]) -> Expression:
+    for i, (first, *others) in enumerate(products):
+        if not others and first.power is None and isinstance(first.body, Expression):
+            if len(products) == 1:
+                return first.body
+            if len(first.body.products) == 1:
+                products[i] = first.body.products[0]
+    return Expression(tuple(products))
+
+
+def _fraction(top: object, bottom: object) -> Fraction | None:
+    """A fraction in lowest terms is a number. Any other is a division that is still to be done."""
+    if type(top) is int and type(bottom) is int and bottom > 1 and gcd(top, bottom) == 1:
+        return Fraction(top, bottom)
+    return None
+
+
+class _Parser:
+    def __init__(self, text: str, variables: Iterable[str]) -> None:
+        self.text, self.tokens = text, tokenize(text, variables)
+        self.index, self.depth, self.next = 0, 0, self.tokens[0]
+
+    def sum(self) -> Expression:
+        products: list[Product] = []
+        run: list[Term] = []  # neighbouring bare terms make one factor
+        while not (products or run) or self.next.kind in ("+", "-"):
+            parts = self.product()
+            if len(parts) == 1 and isinstance(parts[0], _OpenTerm):
+                run.append(parts[0].close())
+            else:
+                products += [(Factor(tuple(run)),), _factors(parts)] if run else [_factors(parts)]
+                run = []
+        return _without_idle_brackets([*products, (Factor(tuple(run)),)] if run else products)
+
+    def product(self) -> list[_Part]:
+        parts: list[_Part] = []
+        self.operand(parts)
+        while True:
+            if self.accept("/"):
+                self.division(parts)
+            elif self.accept("*"):
+                self.operand(parts)
+            elif self.next.kind in _OPERAND_STARTS:
+                self.refuse_doubtful_neighbours()
+                self.operand(parts)
+            else:
+                return parts
+
+    def operand(self, parts: list[_Part]) -> None:
+        """Signs, a base and a power, added to the parts of a product."""
+        minuses = self.minuses()
+        token = self.next
+        base = self.base()
+        power = self.power(base)
+        if isinstance(base, Expression) or (power is not None and not isinstance(base, str)):
+            inside = base if isinstance(base, Expression) else polynomial((Term(base),))
+            parts += [*[_MINUS_ONE] * minuses, self.raised(inside, power, token)]
+            return
+        last = parts[-1] if parts else None
+        if not (isinstance(base, str) and isinstance(last, _OpenTerm)) or minuses or base in last.powers:
+            last = _OpenTerm(-1 if minuses else 1)
+            parts += [*[_MINUS_ONE] * (minuses - 1), last]
+        if isinstance(base, str):
+            last.powers[base] = power
+        else:
+            last.number = base
+
+    def minuses(self) -> int:
+        count = 0
+        while self.next.kind in ("+", "-"):
+            count += self.advance().kind == "-"
+        return count
+
+    def base(self) -> Number | str | Expression:
+        if self.next.kind in ("number", "name"):
+            value: Number | str = self.advance().value
+            return value
+        if not self.accept("frac"):
+            return self.bracketed()
+        literals = self.frac_of_numbers(self.index)
+        top, token, bottom = self.argument(), self.next, self.argument()
+        return (literals and _fraction(*literals)) or Expression(((bracket(top), self.divisor(bottom, token)),))
+
+    def argument(self) -> Expression:
+        if self.next.kind != "{":
+            raise self.error("\\frac needs two parts in braces, as in \\frac{x}{2}")
+        return self.bracketed()
+
+    def bracketed(self) -> Expression:
+        opening = self.next
+        if opening.kind not in _CLOSING:
+            if len(self.tokens) == 1:
+                raise self.error("there is no expression")
+            place = "at the end" if opening.kind == "end" else f"before {self.text[opening.position]}"
+            raise self.error(f"a number, variable or bracket is missing {place}")
+        self.descend()
+        self.advance()
+        inside = self.sum()
+        if self.next.kind in _CLOSING.values() and self.next.kind != _CLOSING[opening.kind]:
+            raise self.error(f"{opening.kind} is closed by {self.next.kind}")
+        if not self.accept(_CLOSING[opening.kind]):
+            raise self.error(f"this {opening.kind} is never closed", opening)
+        self.depth -= 1
+        return inside
+
+    def power(self, base: Number | str | Expression) -> int | None:
+        token = self.next
+        if token.kind not in ("^", "superscript"):
+            return None
+        self.advance()
+        if token.kind == "superscript":
+            value = Fraction(token.value)
+        else:
+            self.descend()
+            value = self.constant(self.one_operand(), token, "not a polynomial: a variable in an exponent")
+            self.depth -= 1
+            plain_one = self.tokens[self.index - 2] is token and value == 1
+            if plain_one and self.next.kind == "/" and self.tokens[self.index + 1].kind == "number":
+                raise self.error("^1/2 has two readings: a root is not a polynomial; for half of x write x/2")
+        if self.next.kind in ("^", "superscript"):
+            raise self.error("two exponents in a row have two readings: add brackets")
+        if value.denominator != 1:
+            raise self.error("not a polynomial: an exponent must be a whole number", token)
+        if value < 0 and isinstance(base, str):
+            raise self.error("not a polynomial: a variable to a negative power", token)
+        if abs(value) > MAX_DEGREE:
+            raise self.error(f"too large: an exponent over {MAX_DEGREE:,}", token)
+        return int(value)
+
+    def raised(self, inside: Expression, power: int | None, token: Token) -> Factor:
+        if power is None or power >= 0:
+            return bracket(inside, power)
+        divisor = self.divisor(Expression(((bracket(inside, -power),),)), token)
+        return Factor(Expression(((Factor((Term(1),)), divisor),)))
+
+    def one_operand(self) -> Expression:
+        parts: list[_Part] = []
+        self.operand(parts)
+        return _without_idle_brackets([_factors(parts)])
+
+    def division(self, parts: list[_Part]) -> None:
+        token, start, last = self.next, self.index, parts[-1]
+        divisor = self.divisor(self.one_operand(), token)
+        if self.next.kind in _OPERAND_STARTS:
+            raise self.error("a/bc has two readings: write (a/b)*c or a/(b*c)")
+        between_numbers = isinstance(last, _OpenTerm) and not last.powers and self.index == start + 1
+        if between_numbers and isinstance(last, _OpenTerm) and (fraction := _fraction(last.number, token.value)):
+            last.number = fraction
+        else:
+            parts.append(divisor)
+
+    def divisor(self, expression: Expression, token: Token) -> Factor:
+        if not self.constant(expression, token, "not a polynomial: division by a variable"):
+            raise self.error("division by zero", token)
+        return bracket(expression, DIVISOR)
+
+    def constant(self, expression: Expression, token: Token, cause: str) -> Fraction:
+        terms = list(all_terms(expression))
+        if any(term.monomial or term.spelling for term in terms):
+            raise self.error(cause, token)
+        if len(terms) == 1 and expression.terms:
+            return Fraction(terms[0].coefficient)
+        return value_at(self.within_limits(token, expression), {})
+
+    def within_limits(self, token: Token, expression: Expression) -> Expression:
+        try:
+            require_within_limits(expression)
+        except TooLarge as reason:
+            raise self.error(str(reason), token) from None
+        return expression
+
+    def frac_of_numbers(self, index: int) -> tuple[Number, Number] | None:
+        tokens = self.tokens[index : index + 6]
+        plain = [token.kind for token in tokens] == ["{", "number", "}"] * 2
+        return (tokens[1].value, tokens[4].value) if plain else None
+
+    def refuse_doubtful_neighbours(self) -> None:
+        after_number = self.tokens[self.index - 1].kind == "number" and self.tokens[self.index - 2].kind != "^"
+        is_fraction = self.next.kind == "frac" and self.frac_of_numbers(self.index + 1)
+        if after_number and (self.next.kind == "number" or is_fraction):
+            raise self.error("two numbers side by side have two readings: join them, or put + or * between them")
+        if self.next.kind == "number":
+            raise self.error("a number after a factor has two readings: write ^ for a power or * for a product")
+
+    def refuse_definition(self) -> None:
+        kinds = [token.kind for token in self.tokens[:5]]
+        name = self.next.value
+        if kinds == ["name", "(", "name", ")", "="] and all(token.value != name for token in self.tokens[1:]):
+            raise self.error("this defines a function: give only the polynomial on the right")
+
+    def finish(self) -> None:
+        if self.next.kind == "=":
+            raise self.error("one = too many")
+        if self.next.kind != "end":
+            raise self.error(f"this {self.text[self.next.position]} closes nothing")
+
+    def descend(self) -> None:
+        self.depth += 1
+        if self.depth > MAX_NESTING:
+            raise self.error(f"too large: brackets and exponents nest more than {MAX_NESTING} deep")
+
+    def advance(self) -> Token:
+        token = self.next
+        self.index += 1
+        self.next = self.tokens[self.index]
+        return token
+
+    def accept(self, kind: str) -> bool:
+        return self.next.kind == kind and bool(self.advance())
+
+    def error(self, cause: str, token: Token | None = None) -> InputError:
+        return InputError(cause, self.text, (token or self.next).position)

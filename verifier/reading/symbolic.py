@@ -1,0 +1,56 @@
+"""SymPy expressions as text for the reader, so that the same checks and limits apply to both."""
+
+from decimal import Decimal
+from fractions import Fraction
+
+import sympy
+
+from polyagent.verifier.limits import MAX_DIGITS, MAX_NESTING
+from polyagent.verifier.printer import shorten, show_number
+from polyagent.verifier.reading.errors import InputError
+from polyagent.verifier.reading.names import GREEK_LETTERS
+
+
+def from_sympy(expression: sympy.Basic) -> tuple[str, list[str]]:
+    """The text, and the names to declare with it."""
+    if not isinstance(expression, sympy.Basic):
+        raise TypeError(f"a problem is text or a SymPy expression, not {type(expression).__name__}")
+    if isinstance(expression, sympy.Poly):
+        expression = expression.as_expr()
+    sides = expression.args if isinstance(expression, sympy.Eq) else (expression,)
+    text = " = ".join(_text(side, 0) for side in sides)
+    names = sorted(GREEK_LETTERS.get(symbol.name, symbol.name) for symbol in expression.free_symbols)
+    if len(set(names)) < len(names):
+        raise InputError("two different symbols have the same name")
+    return text, names
+
+
+def _text(node: sympy.Basic, depth: int) -> str:
+    if depth > 3 * MAX_NESTING:
+        raise InputError(f"too large: brackets and exponents nest more than {MAX_NESTING} deep")
+    if isinstance(node, sympy.Symbol) and node.is_commutative:
+        return str(node.name)
+    if isinstance(node, sympy.Rational):
+        return show_number(Fraction(node.p, node.q))
+    if isinstance(node, sympy.Float) and abs(Decimal(str(node)).adjusted()) < MAX_DIGITS:
+        return show_number(Fraction(Decimal(str(node))))
+    if isinstance(node, sympy.Add):
+        return " + ".join(_operand(term, depth) for term in node.args).replace("+ -", "- ")
+    if isinstance(node, sympy.Mul):
+        sign = "-" if node.args[0] == -1 else ""
+        return sign + "*".join(_operand(factor, depth) for factor in node.args[len(sign) :])
+    if isinstance(node, sympy.Pow):
+        return "^".join(
+            _text(part, depth + 1)
+            if part.is_Symbol or (part.is_Integer and part >= 0)
+            else f"({_text(part, depth + 1)})"
+            for part in node.args
+        )
+    if isinstance(node, sympy.logic.boolalg.BooleanAtom):
+        raise InputError("SymPy has already decided this equation: build it with Eq(left, right, evaluate=False)")
+    raise InputError(f"not a polynomial with rational coefficients: it has {shorten(str(node), 40)}")
+
+
+def _operand(node: sympy.Basic, depth: int) -> str:
+    text = _text(node, depth + 1)
+    return f"({text})" if isinstance(node, sympy.Add) else text
