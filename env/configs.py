@@ -1,0 +1,58 @@
+"""The paper's six configurations: the limits that its problems keep."""
+
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+
+from polyagent.env.settings import SettingsError, build, read_toml
+
+
+@dataclass(frozen=True)
+class Config:
+    """Upper limits. Those of a product and of the sum apply to its normal form. The defaults are medium-coeff."""
+
+    name: str
+    sum_coefficient: int = 120
+    product_coefficient: int = 40
+    factor_coefficient: int = 8
+    product_degree: int = 6
+    factor_degree: int = 3
+    product_terms: int = 8
+    factor_terms: int = 3
+    products: int = 3
+    factors: int = 3
+
+    def __post_init__(self) -> None:
+        for limit in fields(self)[1:]:
+            least = 2 if limit.name in ("products", "factors", "sum_coefficient") else 1
+            if getattr(self, limit.name) < least:
+                raise SettingsError(f"{limit.name} must be at least {least}")
+
+    def contains(self, other: "Config") -> bool:
+        """Whether every problem within the other's limits is within these."""
+        return all(getattr(other, limit.name) <= getattr(self, limit.name) for limit in fields(self)[1:])
+
+
+_MEDIUM = Config("medium-coeff")
+CONFIGS = {
+    config.name: config
+    for config in (
+        Config("small-coeff", 60, 20, 5),
+        _MEDIUM,
+        Config("large-coeff", 300, 100, 10),
+        Config("no-backtrack", 10125, 3375, 5, product_degree=9, product_terms=27),
+        replace(_MEDIUM, name="medium-degree", product_degree=12, factor_degree=5),
+        replace(_MEDIUM, name="medium-terms", product_terms=20, factor_terms=4, products=5, factors=4),
+    )
+}
+
+
+def load_config(source: Config | str | Path) -> Config:
+    """One of the paper's configurations by name, or a user's own from a TOML file."""
+    if isinstance(source, Config):
+        return source
+    if str(source) in CONFIGS:
+        return CONFIGS[str(source)]
+    path = Path(source)
+    if not path.is_file():
+        raise SettingsError(f"no configuration {str(source)!r}: give a TOML file or one of {', '.join(CONFIGS)}")
+    return build(Config, {"name": path.stem, **read_toml(path)})

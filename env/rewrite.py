@@ -1,0 +1,102 @@
+"""The Gymnasium environment `polyagent/Rewrite-v0`."""
+
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import gymnasium
+
+from polyagent.env import teacher
+from polyagent.env.configs import Config, load_config
+from polyagent.env.sampler import Sampler, Split
+from polyagent.env.settings import SettingsError, build
+from polyagent.env.spaces import AsciiText
+from polyagent.env.transition import Action, action_text, transition
+from polyagent.verifier.expression import Expression
+from polyagent.verifier.printer import show
+from polyagent.verifier.reading import InputError, read_problem
+from polyagent.verifier.steps import Granularity, Refusal
+
+PROVED_REWARD = 1.0
+REFUSED_REWARD = -0.1
+
+
+class RewriteEnv(gymnasium.Env[str, Action]):
+    """Bring a polynomial to normal form, one verified step at a time.
+
+    ## Actions
+    Text such as `MulStep 0,0: 20*x^5 + 16*x^3`, or a `Step`. Any site where the rule applies will do.
+
+    ## Observations
+    The state, as text.
+
+    ## Rewards
+    1 for the step that reaches normal form, 0 for any other accepted step, so that a longer proof earns no more,
+    and -0.1 for a refused one. That leaves the state as it was, with the reason in `info["reason"]`.
+
+    ## End of episode
+    It terminates in normal form. `gymnasium.make` truncates it after `max_episode_steps`, by default 200.
+    """
+
+    metadata = {"render_modes": ["ansi"], "render_fps": 4}  # noqa: RUF012
+
+    def __init__(
+        self,
+        config: Config | str | Path = "medium-coeff",
+        variables: int = 1,
+        granularity: str = "worked",
+        split: str = "train",
+        max_length: int = 65_536,
+        render_mode: str | None = None,
+    ) -> None:
+        self.sampler = Sampler(load_config(config), variables, Random())
+        self.granularity, self.split = build(Granularity, granularity, "granularity"), build(Split, split, "split")
+        self.max_length, self.render_mode = max_length, render_mode
+        self.observation_space, self.action_space = AsciiText(max_length), AsciiText(max_length + 1024)
+        self._state: Expression | None = None
+        self._text = self._last_action = ""
+
+    @property
+    def state(self) -> Expression:
+        if self._state is None:
+            raise gymnasium.error.ResetNeeded("call reset() first")
+        return self._state
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[str, dict[str, Any]]:
+        """Draws a problem, or takes `options["problem"]`, with any longer names in `options["vars"]`."""
+        super().reset(seed=seed)
+        if seed is not None:
+            self.sampler.rng.seed(seed)
+        options = options or {}
+        if unknown := options.keys() - {"problem", "vars"}:
+            raise SettingsError(f"unknown option {min(unknown)!r}: the options are problem and vars")
+        if "problem" in options:
+            state, *other_side = read_problem(options["problem"], options.get("vars", ()))
+            if other_side:
+                raise InputError("the environment takes one expression, not an identity")
+        else:
+            state, _ = self.sampler.draw(self.split)
+        if len(text := show(state)) > self.max_length:
+            raise InputError(f"too large: the problem has more than max_length={self.max_length} characters")
+        self._state, self._text, self._last_action = state, text, ""
+        return text, {"proved": state.is_normal}
+
+    def step(self, action: Action) -> tuple[str, float, bool, bool, dict[str, Any]]:
+        state, outcome = transition(self.state, action, self.granularity)
+        if not isinstance(outcome, Refusal) and len(text := show(state)) > self.max_length:
+            outcome = Refusal("size", f"the state would have more than max_length={self.max_length} characters")
+        if isinstance(outcome, Refusal):
+            reward, reason, self._last_action = REFUSED_REWARD, str(outcome), f"refused ({outcome})"
+        else:
+            self._state, self._text, self._last_action = state, text, outcome.rule
+            reward, reason = PROVED_REWARD * state.is_normal, ""
+        proved = self.state.is_normal
+        return self._text, reward, proved, False, {"accepted": not reason, "reason": reason, "proved": proved}
+
+    def expert_action(self) -> str | None:
+        """The teacher's next action, or None in normal form."""
+        step = teacher.next_step(self.state, self.granularity)
+        return step and action_text(step)
+
+    def render(self) -> Any:
+        return f"{self._text}    {self._last_action}".rstrip() if self.render_mode == "ansi" else None

@@ -1,0 +1,101 @@
+"""The exact rewriting rules. They share no arithmetic with the kernel, so each tests the other."""
+
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from functools import lru_cache
+
+from polyagent.verifier.expression import (
+    DIVISOR,
+    ONE,
+    ZERO,
+    Expression,
+    Factor,
+    Monomial,
+    Number,
+    Stage,
+    Term,
+    Terms,
+    monomial_order,
+    polynomial,
+    variable_order,
+)
+from polyagent.verifier.steps import Granularity, Rule, Step, covered, halved_power, next_site, substitute
+
+
+@lru_cache(maxsize=65536)
+def multiply_monomials(left: Monomial, right: Monomial) -> Monomial:
+    exponents = dict(left)
+    for name, exponent in right:
+        exponents[name] = exponents.get(name, 0) + exponent
+    return tuple([(name, exponents[name]) for name in sorted(exponents, key=variable_order)])
+
+
+def distribute(left: Terms, right: Terms) -> Terms:
+    pairs = [Term(a * b, multiply_monomials(m, n)) for b, n, _ in right if b for a, m, _ in left if a]
+    return tuple(pairs) or ZERO
+
+
+def collect(terms: Iterable[Term]) -> Terms:
+    totals: dict[Monomial, Number] = {}
+    for coefficient, monomial, _ in terms:
+        totals[monomial] = totals.get(monomial, 0) + coefficient
+    return tuple([Term(totals[m], m) for m in sorted(totals, key=monomial_order) if totals[m]]) or ZERO
+
+
+def expand(expression: Expression) -> Terms:
+    """The normal form, in one go."""
+    terms: list[Term] = []
+    for product in expression.products:
+        result = _expand_factor(product[0])
+        for factor in product[1:]:
+            result = collect(distribute(result, _expand_factor(factor)))
+        terms += result
+    return collect(terms)
+
+
+def _expand_factor(factor: Factor) -> Terms:
+    base = expand(factor.body) if isinstance(factor.body, Expression) else collect(factor.body)
+    if factor.power == DIVISOR:
+        return (Term(1 / Fraction(base[0].coefficient)),)
+    return base if factor.power is None else _power(base, factor.power)
+
+
+def _power(base: Terms, exponent: int) -> Terms:
+    if exponent < 2:
+        return base if exponent else ONE
+    even = _power(collect(distribute(base, base)), exponent // 2)
+    return collect(distribute(even, base)) if exponent % 2 else even
+
+
+def rewrite(rule: Rule, before: Expression, granularity: Granularity) -> Expression:
+    """The replacement that the rule gives for what it covers."""
+    factors = before.products[0]
+    if rule is Rule.FAC:
+        return Expression(
+            (tuple([Factor(collect(f.terms), f.power) if f.stage == Stage.UNTIDY else f for f in factors]),)
+        )
+    if rule is Rule.SUM or granularity is Granularity.COARSE:
+        return polynomial(expand(before))
+    first, last = factors[0], factors[-1]
+    if first.power is not None and (first.power < 2 or len(first.terms) == 1):
+        return polynomial(expand(before))
+    pairs = distribute(first.terms, _expand_factor(last) if last.power == DIVISOR else last.terms)
+    result = pairs if granularity is Granularity.WORKED else collect(pairs)
+    if first.power is None:
+        return polynomial(result)
+    return halved_power(Factor(result), first, first.power // 2, first.power % 2 == 1)
+
+
+def next_step(state: Expression, granularity: Granularity = Granularity.WORKED) -> Step | None:
+    """The next step in the paper's order, or None in normal form."""
+    if (place := next_site(state, granularity)) is None:
+        return None
+    rule, site = place
+    return Step(rule, site, rewrite(rule, covered(state, rule, site, granularity), granularity))
+
+
+def solve(state: Expression, granularity: Granularity = Granularity.WORKED) -> Iterator[tuple[Expression, Step]]:
+    """Each state of the proof but the last, with the step that is taken there."""
+    while step := next_step(state, granularity):
+        yield state, step
+        state = substitute(state, step, granularity)

@@ -1,0 +1,47 @@
+"""Actions, and the one transition that the environment, the prover and the evaluator all take."""
+
+import re
+from typing import NamedTuple
+
+from polyagent.verifier.expression import Expression, all_terms, variables_of
+from polyagent.verifier.kernel import VerifiedStep, verify
+from polyagent.verifier.printer import show
+from polyagent.verifier.reading import InputError, read
+from polyagent.verifier.steps import Granularity, Refusal, Rule, Step, next_site
+
+Action = Step | str
+
+_ACTION = re.compile(r"\s*(FacStep|MulStep|SumStep)\s+([0-9]{1,9}(?:\s*,\s*[0-9]{1,9})*)\s*:(.*)", re.DOTALL)
+
+
+class Transition(NamedTuple):
+    state: Expression  # as it was, after a refusal
+    outcome: VerifiedStep | Refusal
+
+
+def transition(state: Expression, action: Action, granularity: Granularity, in_order: bool = False) -> Transition:
+    """Put an action to the kernel. `in_order` also refuses a sound step that is not the paper's next one."""
+    try:
+        step = as_step(state, action)
+        if in_order and (step.rule, step.site) != next_site(state, granularity):
+            raise Refusal("site", "that is not the next site in order")
+        verified, after = verify(state, step, granularity)
+    except Refusal as refusal:
+        return Transition(state, refusal)
+    return Transition(after, verified)
+
+
+def action_text(step: Step) -> str:
+    return f"{step.rule} {','.join(map(str, step.site))}: {show(step.after)}"
+
+
+def as_step(state: Expression, action: object) -> Step:
+    if isinstance(action, Step):
+        return action._replace(rule=Rule(action.rule), site=tuple(action.site))
+    if not isinstance(action, str) or not (parts := _ACTION.fullmatch(action)):
+        raise Refusal("form", "an action is a rule, a site, a colon and the replacement, as in 'MulStep 0,0: x^2 + x'")
+    try:
+        after = read(parts[3], variables_of(all_terms(state)))
+    except InputError as error:
+        raise Refusal("form", error.cause) from None
+    return Step(Rule(parts[1]), tuple(map(int, parts[2].split(","))), after)

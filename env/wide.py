@@ -1,0 +1,79 @@
+"""Wide synthetic problems: many letters, high powers, long sums and nested brackets."""
+
+from dataclasses import dataclass
+from random import Random
+
+from polyagent.env.teacher import collect
+from polyagent.verifier.expression import Expression, Factor, Product, Term, Terms, bracket, polynomial
+
+_LETTERS = "abcdefghjkmnpqrs"
+_VARIABLE_COUNTS = (1, 1, 1, 1, 1, 1, 2, 2, 2, 2, 2, 2, 3, 3, 3, 3, 4, 4, 4, 5, 6, 8, 12, 16)
+_TOP_EXPONENTS = (1, 1, 2, 2, 3, 3, 4, 5, 6, 9, 9, 15, 20, 30, 49, 60, 120, 450)
+
+
+def wide_problem(rng: Random) -> Expression:
+    variables = rng.choice(_VARIABLE_COUNTS)
+    top = rng.choice(_TOP_EXPONENTS if variables < 5 else _TOP_EXPONENTS[:12])
+    maker = _Maker(rng, _LETTERS[:variables], top, density=rng.choice((0.8, 0.8, 1.5, 1.5, 2.5, 3.5)) / variables)
+    shape = rng.choices([maker.long_sum, maker.product, maker.power, maker.term_power, maker.nested], (6, 10, 1, 3, 1))
+    return shape[0]()
+
+
+@dataclass(frozen=True)
+class _Maker:
+    rng: Random
+    letters: str
+    top: int  # the largest exponent
+    density: float  # the chance that a term has a given letter
+
+    def long_sum(self) -> Expression:
+        count = self.rng.randint(2, self.rng.choice((6, 8, 10, 16, 16, 24)))
+        pool = self._terms(count, self.rng.choice((self.top, 2 * self.top)))
+        return polynomial(pool if self.rng.random() < 0.5 else tuple(self.rng.choices(pool, k=count)))
+
+    def product(self) -> Expression:
+        sizes = [
+            self.rng.randint(1, self.rng.choice((2, 3, 4, 6, 8, 16))),
+            self.rng.randint(1, self.rng.choice((1, 2, 3, 4, 8))),
+        ]
+        if sizes[0] * sizes[1] > 20:
+            sizes[1] = 20 // sizes[0]
+        self.rng.shuffle(sizes)
+        return Expression((tuple(Factor(collect(self._terms(size, self.top))) for size in sizes),))
+
+    def power(self) -> Expression:
+        terms = self.rng.choice((2, 2, 2, 3, 4))
+        base = collect(self._terms(terms, min(self.top, 9)))
+        return Expression(((Factor(base, self.rng.randint(2, {2: 10, 3: 4, 4: 3}[terms])),),))
+
+    def term_power(self) -> Expression:
+        power = self.rng.randint(0, self.rng.choice((9, 30, 99, 999)))
+        return Expression(((Factor(self._terms(1, min(self.top, 999 // (power + 1))), power),),))
+
+    def nested(self, depth: int = 0) -> Expression:
+        """Small terms in every arrangement, so that choosing the site is the hard part."""
+        untidy, deep, powers = (self.rng.choice((0, 0, 0.05, 0.3)) for _ in range(3))
+
+        def factor() -> Factor:
+            power = self.rng.randint(0, 2) if self.rng.random() < powers else None
+            if depth < 2 and self.rng.random() < deep / (1 + 3 * depth):
+                return bracket(self.nested(depth + 1), power)
+            return Factor((Term(1),) * (2 if self.rng.random() < untidy else 1), power)
+
+        def product(longest: int) -> Product:
+            return tuple(factor() for _ in range(self.rng.randint(1, self.rng.choice((1, longest)))))
+
+        longest = self.rng.choice((2, 3, 7))
+        return Expression(tuple(product(longest) for _ in range(self.rng.randint(1, 3 if depth else 9))))
+
+    def _terms(self, count: int, top: int) -> Terms:
+        random = self.rng.random
+        # Exponents that lie close together are the hard ones to order and to tell apart.
+        low = int(random() * top) if top > 9 and random() < 0.3 else 0
+        span = min(top - low, self.rng.choice((4, 12, 30))) if low else top
+        terms = []
+        for _ in range(count):
+            powers = [(name, low + int(random() * (span + 1))) for name in self.letters if random() < self.density]
+            monomial = tuple([power for power in powers if power[1]]) if random() > 0.05 else ()
+            terms.append(Term(1, monomial))
+        return tuple(terms)
