@@ -1,0 +1,80 @@
+"""Checkpoint files: safetensors, with one JSON string of metadata that says how the weights were made."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save
+from torch import Tensor
+
+from polyagent import checkpoints
+from polyagent.agent.layout import vocabulary
+from polyagent.agent.model import Transformer
+from polyagent.agent.recipe import Problems, Recipe
+from polyagent.env.settings import SettingsError, build
+
+FORMAT_VERSION = 1
+_KEY = "polyagent"
+
+
+@dataclass(frozen=True)
+class Metadata:
+    recipe: Recipe
+    seed: int
+    hardware: str
+    inherited: tuple[Problems, ...] = ()  # what the weights that it started from were trained on
+    minutes: float = 0.0  # a budget in time, in place of the recipe's tokens
+    tokens: int = 0
+    examples: int = 0
+    screened_tokens: int = 0  # only scored, to find the hard examples
+    steps: int = 0
+    jobs: int = 0  # lots of examples drawn so far
+    seconds: float = 0.0
+
+    @property
+    def trained_on(self) -> tuple[Problems, ...]:
+        return (*self.inherited, self.recipe.problems)
+
+
+def write_tensors(path: Path, tensors: dict[str, Tensor], metadata: Metadata) -> None:
+    """Atomic: a kill at any moment leaves the old file or the new one."""
+    header = json.dumps({"version": FORMAT_VERSION, **asdict(metadata)}, sort_keys=True)
+    partial = path.with_name(path.name + ".partial")
+    partial.write_bytes(save({name: t.detach().cpu().contiguous() for name, t in tensors.items()}, {_KEY: header}))
+    partial.replace(path)
+
+
+def read_tensors(path: Path) -> tuple[dict[str, Tensor], Metadata]:
+    try:
+        with safe_open(path, "pt") as file:
+            header = json.loads((file.metadata() or {})[_KEY])
+            version = header.pop("version")
+            # Copied, because a file that is still mapped cannot be replaced on Windows.
+            tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
+    except (SafetensorError, KeyError, ValueError, AttributeError, TypeError):
+        raise SettingsError(f"{path} is not a polyagent checkpoint, or it is damaged") from None
+    if version != FORMAT_VERSION:
+        raise SettingsError(f"{path} has format version {version}, and this release reads {FORMAT_VERSION}: upgrade")
+    return tensors, build(Metadata, header)
+
+
+def save_checkpoint(path: Path, model: Transformer, metadata: Metadata) -> None:
+    write_tensors(path, {name: weight.half() for name, weight in model.state_dict().items()}, metadata)
+
+
+def load_checkpoint(source: str | Path) -> tuple[Transformer, Metadata]:
+    """A shipped checkpoint by name, or any by its path."""
+    path = checkpoints.locate(source, ".safetensors")
+    weights, metadata = read_tensors(path)
+    model = new_model(metadata.recipe)
+    try:
+        model.load_state_dict(weights)
+    except RuntimeError:
+        raise SettingsError(f"the weights in {path} do not fit the model that it describes") from None
+    return model, metadata
+
+
+def new_model(recipe: Recipe, seed: int = 0) -> Transformer:
+    return Transformer(recipe.model, vocabulary.SIZE, torch.Generator().manual_seed(seed))

@@ -1,0 +1,136 @@
+"""Batched beam search over a key-value cache. Greedy decoding is the beam of one."""
+
+from collections.abc import Sequence
+from math import inf
+from typing import NamedTuple, Protocol
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from polyagent.agent.layout.vocabulary import END, PAD, Tokens
+from polyagent.agent.model import LOOKBACK, Rows, Transformer, fused_attention
+
+
+class Hypothesis(NamedTuple):
+    tokens: Tokens  # without END; empty if it never ended
+    log_probability: float
+    rival: float  # the log-probability of the best other hypothesis; for a beam of one, a bound from above
+
+
+class Stream(Protocol):
+    """A model part-way through writing `beam` outputs for each of several sources."""
+
+    logits: Tensor  # [sources, beam, vocabulary]
+
+    def advance(self, parents: Tensor, tokens: Tensor) -> None:
+        """Hypothesis k becomes hypothesis parents[:, k] followed by tokens[:, k]."""
+
+    def keep(self, sources: Tensor) -> None: ...
+
+
+@torch.inference_mode()
+def beam_search(stream: Stream, limits: Sequence[int]) -> list[list[Hypothesis]]:
+    """For each source, the best outputs of at most its limit in tokens, best first."""
+    count, beam, vocabulary = stream.logits.shape
+    device = stream.logits.device
+    results: list[list[Hypothesis]] = [[] for _ in limits]
+    numbers, room = torch.arange(count, device=device), torch.tensor(limits, device=device)[:, None]
+    scores = F.pad(torch.zeros(count, 1, device=device), (0, beam - 1), value=-inf)
+    outputs = torch.zeros(count, beam, 0, dtype=torch.long, device=device)
+    ended = torch.zeros(count, beam, dtype=torch.bool, device=device)
+    best_dropped = torch.full((count,), -inf, device=device)
+    only_padding = torch.where(torch.arange(vocabulary, device=device) == PAD, 0.0, -inf)
+    while True:
+        extensions = torch.where(ended[..., None], only_padding, stream.logits.log_softmax(-1))
+        best, places = (scores[..., None] + extensions).flatten(1).topk(beam + 1)
+        scores, best_dropped = best[:, :beam], torch.maximum(best_dropped, best[:, beam])
+        parents, tokens = places[:, :beam] // vocabulary, places[:, :beam] % vocabulary
+        outputs = torch.cat([outputs.take_along_dim(parents[..., None], 1), tokens[..., None]], 2)
+        ended = ended.gather(1, parents) | (tokens == END) | scores.isinf() | (outputs.shape[2] >= room)
+        done = ended.all(1)
+        # Dropping finished sources copies the cache, so it waits until enough have finished.
+        if 4 * int(done.sum()) >= len(done):
+            for number, *found in zip(
+                *(t[done].tolist() for t in (numbers, outputs, scores, best_dropped)), strict=True
+            ):
+                results[number] = _hypotheses(*found)
+            going = (~done).nonzero()[:, 0]
+            if not len(going):
+                return results
+            stream.keep(going)
+            numbers, room, scores, outputs, ended, best_dropped, parents, tokens = (
+                t[going] for t in (numbers, room, scores, outputs, ended, best_dropped, parents, tokens)
+            )
+        stream.advance(parents, tokens)
+
+
+def _hypotheses(outputs: list[list[int]], scores: list[float], best_dropped: float) -> list[Hypothesis]:
+    runner_up = scores[1] if len(scores) > 1 else best_dropped
+    return [
+        Hypothesis(tuple(output[: output.index(END)]) if END in output else (), score, scores[0] if rank else runner_up)
+        for rank, (output, score) in enumerate(zip(outputs, scores, strict=True))
+        if score > -inf
+    ]
+
+
+class _LayerCache:
+    """One layer's context: first of the sources, which it records, then of each new token."""
+
+    def __init__(self, rows: Rows, beam: int) -> None:
+        self.rows, self.visible, self.beam = rows, rows.visible, beam
+        self.recent: list[Tensor] = []  # for each convolution [sources, beam, LOOKBACK, width], the latest first
+        self.memory = torch.empty(0)  # [2, sources, heads, capacity, head width]: keys and values
+
+    def earlier(self, x: Tensor, slot: int) -> list[Tensor]:
+        if slot == len(self.recent):
+            self.recent.append(x[:, None, -LOOKBACK:].flip(2).expand(-1, self.beam, -1, -1))
+            return self.rows.earlier(x, slot)
+        earlier = list(self.recent[slot].unbind(2))
+        self.recent[slot] = torch.stack([x, *earlier[:-1]], 2)
+        return earlier
+
+    def attend(self, query: Tensor, key: Tensor, value: Tensor) -> Tensor:
+        used = self.visible.shape[-1]
+        if not self.memory.numel():
+            self.memory = torch.stack([key, value])
+        else:
+            if used > self.memory.shape[3]:
+                self.memory = F.pad(self.memory, (0, 0, 0, used // 2 + 16 * self.beam))
+            self.memory[0, :, :, used - self.beam : used] = key
+            self.memory[1, :, :, used - self.beam : used] = value
+        return fused_attention(query, self.memory[0, :, :, :used], self.memory[1, :, :, :used], self.visible)
+
+
+class CachedStream:
+    """All hypotheses of a source share one cache, each seeing only its own ancestors, so reordering copies no keys."""
+
+    @torch.inference_mode()
+    def __init__(self, model: Transformer, sources: Sequence[Tokens], beam: int) -> None:
+        device, longest = model.head.device, max(map(len, sources))
+        # Padded on the left, so that every source ends in the last column. Each has at least LOOKBACK tokens.
+        tokens = torch.tensor([(PAD,) * (longest - len(source)) + source for source in sources], device=device)
+        self.model, self.lengths = model, torch.tensor([[len(source)] for source in sources], device=device)
+        positions = torch.arange(longest, device=device) - longest + self.lengths
+        self.visible = (positions >= 0)[:, None].expand(-1, beam, -1)  # [sources, beam, cached tokens]
+        self.itself = torch.eye(beam, dtype=torch.bool, device=device)
+        self.layers = [_LayerCache(Rows(positions, self.visible[:, None, :1]), beam) for _ in model.blocks]
+        self.logits: Tensor = model(tokens, positions, self.layers, last_only=True).expand(-1, beam, -1)
+
+    def advance(self, parents: Tensor, tokens: Tensor) -> None:
+        count, beam = tokens.shape
+        if beam > 1:
+            ancestry = torch.arange(count, device=tokens.device)[:, None], parents
+            self.visible = self.visible[ancestry]
+            for layer in self.layers:
+                layer.recent = [recent[ancestry] for recent in layer.recent]
+        self.visible = torch.cat([self.visible, self.itself.expand(count, -1, -1)], 2)
+        for layer in self.layers:
+            layer.visible = self.visible[:, None]
+        self.logits = self.model(tokens, self.lengths, self.layers)
+        self.lengths = self.lengths + 1
+
+    def keep(self, sources: Tensor) -> None:
+        self.visible, self.lengths = self.visible[sources], self.lengths[sources]
+        for layer in self.layers:
+            layer.memory, layer.recent = layer.memory[:, sources], [recent[sources] for recent in layer.recent]

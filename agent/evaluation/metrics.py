@@ -1,0 +1,94 @@
+"""The arithmetic of the figures. Rates are in percent, and None where there is nothing to divide by."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from math import sqrt
+from statistics import NormalDist, fmean
+from typing import NamedTuple
+
+BINS = 10
+WANTED_PRECISION = 99.9
+
+
+class Judged(NamedTuple):
+    """A step or a whole rollout: what the policy believed, and whether it was right."""
+
+    confidence: float
+    probability: float
+    right: bool
+
+
+class Bin(NamedTuple):
+    size: int
+    probability: float
+    accuracy: float
+
+
+def percent(part: float, whole: float) -> float | None:
+    return 100 * part / whole if whole else None
+
+
+def wilson_interval(right: int, count: int) -> tuple[float, float]:
+    """At 95%. Unlike the usual interval, it keeps a width when nothing is wrong."""
+    z = NormalDist().inv_cdf(0.975)
+    centre, spread = right + z * z / 2, z * sqrt(right * (count - right) / count + z * z / 4)
+    return max(0.0, 100 * (centre - spread) / (count + z * z)), min(100.0, 100 * (centre + spread) / (count + z * z))
+
+
+def calibration(outputs: Sequence[Judged], threshold: float) -> dict[str, float | None]:
+    sure = [output for output in outputs if output.confidence > threshold]
+    right, sure_and_right = sum(output.right for output in outputs), sum(output.right for output in sure)
+    return {
+        "sure_rate": percent(len(sure), len(outputs)),
+        "precision": percent(sure_and_right, len(sure)),
+        "recall": percent(sure_and_right, right),
+        "f1": percent(2 * sure_and_right, len(sure) + right),
+        "ece": percent(sum(b.size * abs(b.probability - b.accuracy) for b in reliability(outputs)), len(outputs)),
+        "auroc": auroc(outputs),
+    }
+
+
+def reliability(outputs: Sequence[Judged]) -> list[Bin]:
+    """The bins of equal width in probability that are not empty."""
+    bins: dict[int, list[Judged]] = {}
+    for output in outputs:
+        bins.setdefault(min(BINS - 1, int(output.probability * BINS)), []).append(output)
+    return [
+        Bin(len(held), fmean(output.probability for output in held), fmean(output.right for output in held))
+        for _, held in sorted(bins.items())
+    ]
+
+
+def auroc(outputs: Sequence[Judged]) -> float | None:
+    """The chance that a right output is more confident than a wrong one. Ties count half."""
+    wins, right_above, wrong_above = 0.0, 0, 0
+    for _, right, wrong in _cumulative(outputs):
+        wins += (wrong - wrong_above) * (right + right_above) / 2
+        right_above, wrong_above = right, wrong
+    return percent(wins, right_above * wrong_above)
+
+
+def precision_curve(outputs: Sequence[Judged]) -> list[tuple[float, float]]:
+    """Sure rate and precision, as the threshold falls."""
+    return [
+        (100 * (right + wrong) / len(outputs), 100 * right / (right + wrong))
+        for _, right, wrong in _cumulative(outputs)
+    ]
+
+
+def suggested_threshold(outputs: Sequence[Judged]) -> float | None:
+    """The lowest threshold, from 0 up, that gives the wanted precision."""
+    levels = [level for level in _cumulative(outputs) if level[0] > 0]
+    next_lower = [*(confidence for confidence, _, _ in levels[1:]), 0.0]
+    precise = [100 * right >= WANTED_PRECISION * (right + wrong) for _, right, wrong in levels]
+    return min((threshold for threshold, ok in zip(next_lower, precise, strict=False) if ok), default=None)
+
+
+def _cumulative(outputs: Sequence[Judged]) -> list[tuple[float, int, int]]:
+    """Each distinct confidence, highest first, with the numbers of right and wrong outputs at or above it."""
+    levels, right, wrong = [], 0, 0
+    for confidence, tied in groupby(sorted(outputs, reverse=True), lambda output: output.confidence):
+        for output in tied:
+            right, wrong = right + output.right, wrong + (not output.right)
+        levels.append((confidence, right, wrong))
+    return levels

@@ -1,0 +1,53 @@
+"""Fine and coarse proofs: a worked proof with its steps merged, and checked again by the kernel."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from polyagent.agent.prover import Author, Derivation, ProofStep
+from polyagent.verifier.expression import Expression, Factor, Stage
+from polyagent.verifier.steps import Granularity, Rule, Step, scope_of
+
+_Merged = tuple[Step, list[ProofStep]]
+
+
+def merge(worked: Derivation, granularity: Granularity) -> Derivation:
+    if granularity is Granularity.WORKED:
+        return worked
+    source = worked if granularity is Granularity.FINE else merge(worked, Granularity.FINE)
+    merged = Derivation(source.start, source.start, granularity)
+    for step, parts in _fine(source) if granularity is Granularity.FINE else _coarse(source, merged):
+        by_policy = all(part.by is Author.POLICY for part in parts)
+        confidences = [part.confidence for part in parts if part.confidence is not None]
+        confidence = min(confidences) if len(confidences) == len(parts) else None
+        is_bound = confidence is not None and any(part.is_bound for part in parts)
+        merged.refused = [refused for part in parts for refused in part.refused]
+        if not merged.take(step, Author.POLICY if by_policy else Author.RULES, confidence, is_bound):
+            break  # the worked proof stopped in the middle of this step
+    merged.refused = worked.refused or merged.refused
+    return merged
+
+
+def _fine(worked: Derivation) -> Iterator[_Merged]:
+    """A MulStep takes in the FacStep that collects its terms."""
+    steps = iter(worked.steps)
+    for step in steps:
+        rule, site, ((first, *rest),) = step.verified.rule, step.verified.site, step.verified.after.products
+        parts = [step]
+        if first.stage == Stage.UNTIDY and (collecting := next(steps, None)):
+            parts.append(collecting)
+            first = Factor(collecting.verified.after.products[0][0].body, first.power)
+        yield Step(rule, site, Expression(((first, *rest),))), parts
+
+
+def _coarse(fine: Derivation, so_far: Derivation) -> Iterator[_Merged]:
+    """Steps of one rule on one product become one step."""
+    for (rule, product), group in groupby(fine.steps, lambda step: (step.verified.rule, step.verified.site[:-1])):
+        parts, site = list(group), (*product, 0)
+        after = parts[-1].verified.after
+        if rule is Rule.FAC:
+            factors = list(scope_of(so_far.end, site).products[product[-1]])
+            for part in parts:
+                j = part.verified.site[-1]
+                factors[j] = Factor(part.verified.after.products[0][0].body, factors[j].power)
+            after = Expression((tuple(factors),))
+        yield Step(rule, site, after), parts

@@ -1,0 +1,57 @@
+"""A trained model, ready to answer calls: batched by length, each distinct call decoded once."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from polyagent.agent.checkpoint import Metadata, load_checkpoint
+from polyagent.agent.decoding import CachedStream, Hypothesis, beam_search
+from polyagent.agent.device import pick_device
+from polyagent.agent.layout.vocabulary import Tokens
+from polyagent.agent.layout.worked import longest_output
+from polyagent.agent.model import Transformer
+
+REMEMBERED_CALLS = 100_000
+BATCH_TOKENS = 40_000  # bounds a batch's cache
+
+
+class Request(NamedTuple):
+    source: Tokens
+    beam: int
+
+
+class Network:
+    def __init__(self, model: Transformer, metadata: Metadata) -> None:
+        self.model, self.metadata = model, metadata
+        self._decoded: dict[Request, list[Hypothesis]] = {}
+
+    @classmethod
+    def load(cls, checkpoint: str | Path, device: str = "cpu") -> "Network":
+        model, metadata = load_checkpoint(checkpoint)
+        return cls(model.to(pick_device(device)), metadata)
+
+    def decode(self, requests: list[Request]) -> list[list[Hypothesis]]:
+        if len(self._decoded) > REMEMBERED_CALLS:
+            self._decoded = {}
+        decoded = self._decoded
+        new: dict[int, dict[Tokens, int]] = defaultdict(dict)
+        for source, beam in dict.fromkeys(request for request in requests if request not in decoded):
+            new[beam][source] = longest_output(source)
+        for beam, limits in new.items():
+            for batch in _batches(limits, beam):
+                found = beam_search(CachedStream(self.model, batch, beam), [limits[source] for source in batch])
+                decoded.update(zip([Request(source, beam) for source in batch], found, strict=True))
+        return [decoded[request] for request in requests]
+
+
+def _batches(limits: dict[Tokens, int], beam: int) -> Iterator[list[Tokens]]:
+    batch: list[Tokens] = []
+    longest = 0
+    for source in sorted(limits, key=limits.__getitem__):
+        longest = max(longest, len(source))
+        if batch and len(batch) * (longest + beam * limits[source] // 2) > BATCH_TOKENS:
+            yield batch
+            batch, longest = [], len(source)
+        batch.append(source)
+    yield batch

@@ -1,0 +1,50 @@
+"""The policy protocol: all that the prover and the evaluator know of a model."""
+
+from collections.abc import Sequence
+from math import inf
+from typing import NamedTuple, Protocol, runtime_checkable
+
+from polyagent.env.settings import SettingsError
+from polyagent.env.transition import Action
+from polyagent.verifier.expression import Expression
+
+SURE_ABOVE = 5.0  # the paper's threshold on confidence
+MAX_BEAM = 64
+
+
+class Proposal(NamedTuple):
+    action: Action | None  # None when the output does not spell a step
+    log_probability: float
+    confidence: float | None = None  # ln(p1/p2); None takes it from the other proposals
+    is_bound: bool = False  # the true confidence is at least this
+    note: str = ""  # why there is no action
+
+
+@runtime_checkable
+class Policy(Protocol):
+    def propose(self, states: Sequence[Expression], beam: int) -> Sequence[Sequence[Proposal]]:
+        """For each state, up to `beam` proposals for the next step, best first."""
+
+
+def require_beam(beam: int) -> None:
+    if not 1 <= beam <= MAX_BEAM:
+        raise SettingsError(f"beam must be from 1 to {MAX_BEAM}")
+
+
+def ask(policy: Policy, states: Sequence[Expression], beam: int) -> list[list[Proposal]]:
+    """The policy's proposals, at least one for each state, with their confidences filled in where they can be."""
+    replies = policy.propose(states, beam) if states else []
+    if len(replies) != len(states):
+        raise SettingsError(f"the policy answered {len(replies)} of {len(states)} states")
+    return [_completed([Proposal(*proposal) for proposal in reply[:beam]]) for reply in replies]
+
+
+def _completed(ranked: list[Proposal]) -> list[Proposal]:
+    if len(ranked) < 2:
+        return ranked or [Proposal(None, -inf, note="no proposal")]
+    return [
+        proposal._replace(confidence=proposal.log_probability - ranked[0 if rank else 1].log_probability)
+        if proposal.confidence is None
+        else proposal
+        for rank, proposal in enumerate(ranked)
+    ]

@@ -1,0 +1,1 @@
+"""Recipes, the examples that they make, and the training loop."""

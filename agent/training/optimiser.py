@@ -1,0 +1,50 @@
+"""Muon for the matrices and AdamW for the rest, under one schedule."""
+
+import torch
+from torch import Tensor
+
+from polyagent.agent.model import Transformer
+
+WARM_UP_STEPS = 100
+DECAY_SHARE = 0.7
+ADAM_RATES = {"embedding": 0.02, "head": 0.003, "taps": 0.01}
+
+
+class Optimiser:
+    def __init__(self, model: Transformer, learning_rate: float) -> None:
+        self.parameters = dict(model.named_parameters())
+        kinds: dict[str, list[Tensor]] = {}
+        for name, parameter in self.parameters.items():
+            kind = name.rpartition(".")[2]
+            kinds.setdefault(kind if kind in ADAM_RATES else "matrix", []).append(parameter)
+        groups = [{"params": kinds[kind], "lr": rate} for kind, rate in ADAM_RATES.items()]
+        self.parts: list[torch.optim.Optimizer] = [
+            torch.optim.Muon(kinds["matrix"], lr=learning_rate, weight_decay=0.03),
+            torch.optim.AdamW(groups, betas=(0.9, 0.99), eps=1e-10, weight_decay=0.0),
+        ]
+        self.peak_rates = [(group, group["lr"]) for part in self.parts for group in part.param_groups]
+
+    def step(self, steps: int, progress: float) -> None:
+        """Warm up, hold, then decay linearly to zero."""
+        scale = min(1.0, (steps + 1) / WARM_UP_STEPS, (1 - progress) / DECAY_SHARE)
+        for group, peak in self.peak_rates:
+            group["lr"] = peak * scale
+        for part in self.parts:
+            part.step()
+            part.zero_grad()
+
+    def state(self) -> dict[str, Tensor]:
+        """Flat, as safetensors needs: torch's own format is a pickle."""
+        return {
+            f"{name}:{key}": value
+            for name, parameter in self.parameters.items()
+            for part in self.parts
+            for key, value in part.state.get(parameter, {}).items()
+        }
+
+    def restore(self, tensors: dict[str, Tensor]) -> None:
+        for label, value in tensors.items():
+            name, key = label.split(":")
+            parameter = self.parameters[name]
+            part = self.parts[name.rpartition(".")[2] in ADAM_RATES]
+            part.state[parameter][key] = value if key == "step" else value.to(parameter.device)

@@ -1,0 +1,6 @@
+"""`python -m polyagent`."""
+
+from polyagent.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,43 @@
+"""The commands. Each parses options, calls the library and prints; torch is imported only when it is needed."""
+
+import gc
+import io
+import sys
+
+import typer
+
+from polyagent.cli.evaluate import evaluate
+from polyagent.cli.options import BAD_INPUT
+from polyagent.cli.prove import prove
+from polyagent.cli.train import train
+from polyagent.display.console import warn
+from polyagent.verifier.reading import InputError
+from polyagent.verifier.reading.errors import printable
+
+app = typer.Typer(
+    help="A Transformer proves polynomial identities, and a SymPy kernel checks every step.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+# `prove` has no short options and passes unknown ones on, so that -2v+3 is an expression.
+app.command(context_settings={"ignore_unknown_options": True})(prove)
+app.command()(evaluate)
+app.command()(train)
+
+
+def main() -> None:
+    from polyagent.env.settings import SettingsError
+
+    # Importing torch and decoding make millions of long-lived objects, which the default would scan again and again.
+    gc.set_threshold(200_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # a pipe on Windows would otherwise refuse ✓
+    try:
+        app()
+    except (InputError, SettingsError, OSError) as error:
+        warn(f"error: {printable(str(error))}")
+        sys.exit(BAD_INPUT)
+    finally:
+        gc.freeze()  # spares the exit a last scan

@@ -1,0 +1,12 @@
+"""What the commands share: options and exit statuses."""
+
+from typing import Annotated
+
+from typer import Option
+
+PROVED, NOT_PROVED, BAD_INPUT = 0, 1, 2
+
+Beam = Annotated[int, Option(metavar="N", help="Hypotheses in the beam.")]
+Configs = Annotated[list[str] | None, Option(metavar="NAME|PATH", help="A configuration or its TOML file; repeatable.")]
+Device = Annotated[str, Option(metavar="D", help="cpu, cuda, cuda:1, or auto for CUDA where there is one.")]
+Json = Annotated[bool, Option("--json", help="Write JSON Lines.")]

@@ -1,0 +1,1 @@
+"""Rich output and plots. Nothing here decides anything."""

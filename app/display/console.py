@@ -1,0 +1,52 @@
+"""The terminal. Markup is off, so that users' text stays text."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from io import StringIO
+
+from rich.console import Console, RenderableType
+from rich.text import Text
+
+WIDTH = 80
+
+
+def console(stderr: bool = False) -> Console:
+    terminal = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    terminal.width = min(terminal.width, WIDTH)
+    return terminal
+
+
+def say(output: RenderableType) -> None:
+    """Text comes with its own line breaks; only tables are laid out here."""
+    console().print(output, soft_wrap=isinstance(output, str | Text))
+
+
+def recorded(output: RenderableType) -> Console:
+    recorder = Console(file=StringIO(), record=True, width=WIDTH, force_jupyter=False, markup=False, emoji=False)
+    recorder.print(output, highlight=False)
+    return recorder
+
+
+def as_html(output: RenderableType) -> str:
+    return recorded(output).export_html(inline_styles=True, code_format='<pre style="line-height:1.4">{code}</pre>')
+
+
+def warn(message: str) -> None:
+    console(stderr=True).print(message, soft_wrap=True)
+
+
+@contextmanager
+def progress_bar(title: str, total: float | None) -> Iterator[Callable[[float, str], None]]:
+    """Gives a function to call with the amount done and a note. Shows nothing unless stderr is a terminal."""
+    terminal = console(stderr=True)
+    if not terminal.is_terminal:
+        yield lambda done, note: None
+        return
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
+    heading, note = TextColumn("{task.description}", markup=False), TextColumn("{task.fields[note]}", markup=False)
+    columns = heading, BarColumn(bar_width=20), TaskProgressColumn(), TimeRemainingColumn(), note
+    with Progress(*columns, console=terminal, transient=True, redirect_stdout=sys.stdout.isatty()) as bar:
+        task = bar.add_task(title, total=total, note="")
+        yield lambda done, text: bar.update(task, completed=done, note=text)

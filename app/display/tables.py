@@ -1,0 +1,114 @@
+"""A benchmark report as tables that fit 80 columns."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from rich import box
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from polyagent.agent.evaluation.metrics import WANTED_PRECISION
+from polyagent.report import Report, describe
+from polyagent.verifier.reading.errors import printable
+from polyagent.verifier.steps import Rule
+
+_Row = dict[str, Any]
+_Columns = dict[str, Callable[[_Row], str]]
+_MARKS = {True: "in", False: "out", None: "?"}
+
+
+def tables(report: Report, errors: int = 0) -> Group:
+    protocol, rows = report.protocol, report.figures
+    beam = f"Beam-{protocol.beam}"
+    accuracy: _Columns = {
+        "Dist.": lambda row: _MARKS[row["in_distribution"]],
+        "Full proof": _rate("full_proof_accuracy"),
+        "95% interval": lambda row: "–".join(map(_number, row["full_proof_interval"])),
+        "Paper": _published("full_proof_accuracy"),
+        "Stepwise": _rate("stepwise_accuracy"),
+        "Paper ": _published("stepwise_accuracy"),
+    }
+    beams: _Columns = {
+        "Top-1": _rate("top1_accuracy"),
+        beam: _rate("beam_accuracy"),
+        "Rollouts": _rate("accuracy", "rollouts"),
+    }
+    by_rule: _Columns = {str(rule): _errors(rule) for rule in Rule}
+    sure = f"sure above {protocol.threshold:g}"
+    calibration = _calibration(None) | {"Paper sure": _published("sure_rate")}
+    return Group(
+        *_heading(report),
+        _table("Greedy, exact match, no verifier", rows, accuracy),
+        _table("Beam search, no verifier", rows, beams),
+        _table(f"Calibration of steps, {sure}", rows, calibration),
+        _table(f"Calibration of free-running rollouts, {sure}", rows, _calibration("rollouts")),
+        _table("Greedy errors: first of a proof / all", rows, by_rule | {"Malformed": _rate("malformed_rate")}),
+        _table(f"Verifier-guided search, {beam.lower()}, no fallback", rows, {"Proved": _rate("search_accuracy")}),
+        *_footnotes(report),
+        *_failed_steps(report, errors),
+    )
+
+
+def _heading(report: Report) -> Iterator[Text]:
+    protocol, cell = report.protocol, report.cells[0]
+    arithmetic = {"own": ", own arithmetic", "calculator": ", with a calculator"}.get(protocol.arithmetic or "", "")
+    yield Text(f"{printable(protocol.policy)}: {protocol.granularity} steps{arithmetic}", "bold")
+    variables = f"{cell.variables} variable{'s' * (cell.variables > 1)}"
+    yield Text(
+        f"{cell.record.proofs:,} {protocol.split} proofs a cell, {variables}, seed {protocol.seed}. Rates in percent."
+    )
+    for caveat in protocol.caveats:
+        yield Text(caveat, "yellow")
+
+
+def _footnotes(report: Report) -> Iterator[Text]:
+    yield Text()
+    if sources := dict.fromkeys(str(cell.published["source"]) for cell in report.cells if cell.published):
+        yield Text(f"Paper: Agarwal, Aditya and Goyal (2021), {'; '.join(sources)}.", "dim")
+    yield Text("Dist.: in or out of the checkpoint's training distribution; ? if not known.", "dim")
+    yield Text(f"T: the lowest threshold with precision {WANTED_PRECISION} on the validation split.", "dim")
+
+
+def _failed_steps(report: Report, count: int) -> Iterator[RenderableType]:
+    for cell in report.cells:
+        for error in cell.record.errors[:count]:
+            grid = Table.grid(padding=(0, 2))
+            for label, text in describe(error).items():
+                grid.add_row(Text(label.capitalize(), "dim"), Text(printable(text or "nothing readable")))
+            yield from (Text(f"\nA failed step in {printable(cell.config.name)}", "bold red"), grid)
+
+
+def _table(title: str, rows: list[_Row], columns: _Columns) -> Group:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True, header_style="")
+    table.add_column("Config", overflow="fold")
+    filled = {name: cells for name, cell in columns.items() if "".join(cells := [cell(row) for row in rows])}
+    for name in filled:
+        table.add_column(name.strip(), justify="right", no_wrap=True, style="dim" if name.startswith("Paper") else "")
+    for row, *cells in zip(rows, *filled.values(), strict=True):
+        table.add_row(Text(printable(row["config"])), *cells)
+    return Group(Text(f"\n{title}", "bold"), table)
+
+
+def _calibration(part: str | None) -> _Columns:
+    names = {"Sure": "sure_rate", "Prec.": "precision", "Recall": "recall", "F1": "f1", "ECE": "ece", "AUROC": "auroc"}
+    return {name: _rate(key, part) for name, key in (names | {"T": "suggested_threshold"}).items()}
+
+
+def _rate(key: str, part: str | None = None) -> Callable[[_Row], str]:
+    return lambda row: _number((row[part] if part else row)[key])
+
+
+def _published(key: str) -> Callable[[_Row], str]:
+    return lambda row: str((row["published"] or {}).get(key, ""))
+
+
+def _errors(rule: Rule) -> Callable[[_Row], str]:
+    return lambda row: f"{row['first_errors'][rule]} / {row['total_errors'][rule]}"
+
+
+def _number(value: float | None) -> str:
+    """Only a rate with no error at all shows as 100."""
+    if value is None:
+        return "–"
+    return "100" if value == 100 else "99.99" if 99.99 < value < 100 else f"{value:.2f}"

@@ -1,0 +1,86 @@
+"""The result of `polyagent.evaluate`: the cells, and the protocol that their figures were measured under."""
+
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from polyagent.agent.evaluation.cells import Cell
+from polyagent.agent.evaluation.trials import StepError
+from polyagent.env.transition import action_text
+from polyagent.verifier.printer import show
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Protocol:
+    policy: str
+    granularity: str
+    arithmetic: str | None  # None for a policy that is not one of our checkpoints
+    split: str
+    seed: int
+    beam: int
+    threshold: float
+
+    @property
+    def caveats(self) -> list[str]:
+        """What a reader must know before comparing with the published figures."""
+        applies = {
+            "Worked steps are smaller than the paper's: a MulStep only distributes.": self.granularity == "worked",
+            "The network sees one site at a time; the paper's models rewrite the whole state.": self.arithmetic,
+            "A calculator does the coefficients, so their size is ignored by construction.": self.arithmetic
+            == "calculator",
+            "With a beam of 1, confidence is a lower bound.": self.beam == 1,
+        }
+        return [caveat for caveat, holds in applies.items() if holds]
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    protocol: Protocol
+    cells: list[Cell]
+
+    @cached_property
+    def figures(self) -> list[dict[str, Any]]:
+        """One dictionary for each cell, with rates in percent."""
+        return [cell.figures(self.protocol.threshold) for cell in self.cells]
+
+    def as_json(self, errors: int = 0) -> list[dict[str, Any]]:
+        """The figures with the protocol, and up to so many failed steps of each cell."""
+        protocol = asdict(self.protocol) | {"caveats": self.protocol.caveats}
+        return [
+            {"version": FORMAT_VERSION, **figures, "protocol": protocol}
+            | ({"errors": [describe(error) for error in cell.record.errors[:errors]]} if errors else {})
+            for cell, figures in zip(self.cells, self.figures, strict=True)
+        ]
+
+    def plot(self, path: str | Path) -> None:
+        from polyagent.display.plots import plot_calibration
+
+        plot_calibration(self, Path(path))
+
+    def __rich__(self) -> Any:
+        from polyagent.display.tables import tables
+
+        return tables(self)
+
+    def __repr__(self) -> str:
+        from polyagent.display.console import recorded
+
+        return recorded(self.__rich__()).export_text()
+
+    def _repr_html_(self) -> str:
+        from polyagent.display.console import as_html
+
+        return as_html(self.__rich__())
+
+
+def describe(error: StepError) -> dict[str, str | None]:
+    written = action_text(error.written) if error.written else None
+    return {
+        "state": show(error.state),
+        "expected": action_text(error.expected),
+        "written": written,
+        "reason": error.reason,
+    }

@@ -1,0 +1,81 @@
+from itertools import islice
+from random import Random
+
+import pytest
+from helpers import random_problems
+
+from polyagent.agent.layout import vocabulary
+from polyagent.agent.layout.calls import Choose, Collect, Distribute, Halve, Malformed, OutOfRange
+from polyagent.agent.layout.plan import write_step
+from polyagent.agent.layout.scheduling import drive
+from polyagent.agent.layout.worked import Arithmetic, Layout, Monomials, longest_output
+from polyagent.agent.training.lessons import calls_in_proof, example, right_answer
+from polyagent.env.configs import CONFIGS
+from polyagent.env.sampler import Split, problems
+from polyagent.env.teacher import solve
+from polyagent.env.wide import wide_problem
+from polyagent.verifier.reading import read
+
+OWN = Layout(Arithmetic.OWN, Monomials.DENSE)
+RNG = Random(0)
+LONG = [read(text) for text in ("(a+b+c+d)^4", "(x-y)^21", "+".join(f"x^{i % 23}-x^{i % 7}" for i in range(90)))]
+CROWDED = read("+".join(["(x)"] * 9 + ["(x)" * 9 + "(x+x)(y)^2(2(x+1))", "(y)(y)"]))
+WIDE = [*random_problems(60, seed=8), *(wide_problem(RNG) for _ in range(60)), *LONG, CROWDED]
+PAPER = [p for config in CONFIGS.values() for p in islice(problems(config, 2, Split.TRAIN, 0), 10)]
+
+
+@pytest.mark.parametrize(("layout", "starts"), [(Layout(), WIDE), (Layout(window=3), WIDE), (OWN, PAPER)])
+def test_right_tokens_spell_the_teachers_step_at_any_window(layout, starts):
+    def through_tokens(calls):
+        examples = [example(call, layout) for call in calls]
+        assert all(len(target) <= longest_output(source) for source, target in examples)
+        return [layout.answer(call, target[:-1]) for call, (_, target) in zip(calls, examples, strict=True)]
+
+    for start in starts:
+        for state, step in solve(start):
+            assert drive(write_step(state, layout.window), through_tokens) == step
+
+
+@pytest.mark.parametrize(("layout", "starts"), [(Layout(), WIDE[:40]), (OWN, PAPER[:20])])
+def test_a_damaged_output_is_malformed_or_some_answer_but_never_a_crash(layout, starts):
+    rng, malformed, changed = Random(0), 0, 0
+    for call in (call for start in starts for call in calls_in_proof(start, layout)):
+        tokens = list(example(call, layout).target[:-1])
+        place = rng.randrange(len(tokens))
+        tokens[place : place + 1] = rng.choice([[], [rng.randrange(vocabulary.SIZE)], [tokens[place] + 1]])
+        try:
+            changed += layout.answer(call, tuple(tokens)) != right_answer(call)
+        except Malformed:
+            malformed += 1
+    assert malformed > 50 and changed > 10
+
+
+def test_the_calculator_shows_no_coefficient_and_no_letter():
+    assert Layout().source(Collect(read("3a^2").terms)) == Layout().source(Collect(read("-7/2*q^2").terms))
+    assert OWN.source(Collect(read("3x").terms)) != OWN.source(Collect(read("4x").terms))
+
+
+def test_own_arithmetic_takes_the_networks_coefficient():
+    call = Distribute(read("3x").terms, read("4x").terms)
+    *rest, ones, tens, _ = example(call, OWN).target
+    assert OWN.answer(call, (*rest, ones + 1, tens)) == read("13x^2").terms
+
+
+def test_an_outline_stays_short_however_long_the_state():
+    assert len(Layout().source(Choose(read("+".join(["(x)(y)"] * 2000 + ["(x+x)"]))))) < 40
+
+
+@pytest.mark.parametrize(
+    ("layout", "call"),
+    [
+        (Layout(), Halve(1000)),
+        (Layout(), Distribute(read("x^500").terms, read("x^500").terms)),
+        (Layout(), Collect(read("*".join(f"x_{i}" for i in range(17))).terms)),
+        (OWN, Collect(read("-x").terms)),
+        (OWN, Collect(read("x^24").terms)),
+        (OWN, Distribute(read("x^20").terms, read("x^20").terms)),
+    ],
+)
+def test_calls_past_the_stated_limits_are_out_of_range(layout, call):
+    with pytest.raises(OutOfRange):
+        layout.source(call)
