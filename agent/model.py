@@ -26,7 +26,7 @@ class Rows(NamedTuple):
     """The context of whole rows, each holding one call or several."""
 
     positions: Tensor  # [rows, length], counted from the start of each call
-    visible: Tensor  # [rows, 1, length, length]: whether one token may attend to another
+    visible: Tensor  # [rows, 1, length, length]: 1 where one token may attend to another
 
     def earlier(self, x: Tensor, slot: int) -> list[Tensor]:
         padded = F.pad(x, (0, 0, LOOKBACK, 0))
@@ -36,7 +36,7 @@ class Rows(NamedTuple):
 
     def attend(self, query: Tensor, key: Tensor, value: Tensor) -> Tensor:
         if query.is_cuda:
-            return fused_attention(query, key, value, self.visible)
+            return fused_attention(query, key, value, self.visible.bool())
         # On a CPU the fused kernel's backward pass is four times slower. Normalised scores cannot overflow exp.
         weights = ((query @ key.mT).float() * ATTENTION_SCALE).exp() * self.visible
         return (weights * weights.sum(-1, keepdim=True).reciprocal()).to(value.dtype) @ value
@@ -67,7 +67,7 @@ class Block(nn.Module):
         return mixed
 
     def forward(self, x: Tensor, cos: Tensor, sin: Tensor, context: Context) -> Tensor:
-        heads = F.linear(self.convolve(x, context, 0), self.qkv).unflatten(-1, (3, -1, HEAD_WIDTH))
+        heads = torch.unflatten(F.linear(self.convolve(x, context, 0), self.qkv), -1, (3, -1, HEAD_WIDTH))
         query, key, value = heads.unbind(2)  # each [rows, length, heads, HEAD_WIDTH]
         query, key = (rotate(norm(z.float()), cos, sin).to(value.dtype) for z in (query, key))
         attended = context.attend(query.transpose(1, 2), key.transpose(1, 2), value.transpose(1, 2))

@@ -14,8 +14,8 @@ _TOP_EXPONENTS = (1, 1, 2, 2, 3, 3, 4, 5, 6, 9, 9, 15, 20, 30, 49, 60, 120, 450)
 def wide_problem(rng: Random) -> Expression:
     variables = rng.choice(_VARIABLE_COUNTS)
     top = rng.choice(_TOP_EXPONENTS if variables < 5 else _TOP_EXPONENTS[:12])
-    maker = _Maker(rng, _LETTERS[:variables], top, density=rng.choice((0.8, 0.8, 1.5, 1.5, 2.5, 3.5)) / variables)
-    shape = rng.choices([maker.long_sum, maker.product, maker.power, maker.term_power, maker.nested], (6, 10, 1, 3, 1))
+    maker = _Maker(rng, _LETTERS[:variables], top, density=rng.choice((0.8, 0.8, 1.5, 1.5, 2.5, 3)) / variables)
+    shape = rng.choices([maker.long_sum, maker.product, maker.power, maker.term_power, maker.nested], (8, 10, 1, 2, 2))
     return shape[0]()
 
 
@@ -29,7 +29,9 @@ class _Maker:
     def long_sum(self) -> Expression:
         count = self.rng.randint(2, self.rng.choice((6, 8, 10, 16, 16, 24)))
         pool = self._terms(count, self.rng.choice((self.top, 2 * self.top)))
-        return polynomial(pool if self.rng.random() < 0.5 else tuple(self.rng.choices(pool, k=count)))
+        if self.rng.random() < 0.4:
+            return polynomial(pool)
+        return polynomial(tuple(self.rng.choices(pool[: self.rng.randint(1, count)], k=count)))
 
     def product(self) -> Expression:
         sizes = [
@@ -52,7 +54,8 @@ class _Maker:
 
     def nested(self, depth: int = 0) -> Expression:
         """Small terms in every arrangement, so that choosing the site is the hard part."""
-        untidy, deep, powers = (self.rng.choice((0, 0, 0.05, 0.3)) for _ in range(3))
+        untidy = self.rng.choice((0, 0.1, 0.5, 0.9))
+        deep, powers = self.rng.choice((0, 0.1, 0.3, 0.5)), self.rng.choice((0, 0, 0.1, 0.5))
 
         def factor() -> Factor:
             power = self.rng.randint(0, 2) if self.rng.random() < powers else None
@@ -61,10 +64,10 @@ class _Maker:
             return Factor((Term(1),) * (2 if self.rng.random() < untidy else 1), power)
 
         def product(longest: int) -> Product:
-            return tuple(factor() for _ in range(self.rng.randint(1, self.rng.choice((1, longest)))))
+            return tuple(factor() for _ in range(self.rng.randint(1, self.rng.choice((1, longest, longest)))))
 
-        longest = self.rng.choice((2, 3, 7))
-        return Expression(tuple(product(longest) for _ in range(self.rng.randint(1, 3 if depth else 9))))
+        longest, most = self.rng.choice((2, 3, 3, 4, 7)), self.rng.choice((2, 3) if depth else (2, 3, 5, 9))
+        return Expression(tuple(product(longest) for _ in range(self.rng.randint(1, most))))
 
     def _terms(self, count: int, top: int) -> Terms:
         random = self.rng.random

@@ -51,7 +51,8 @@ def _term(term: Term) -> str:
 def _product(product: Product, may_start_bare: bool, marked: tuple[int, ...], factors: int) -> str:
     is_negation = len(product) > 1 and product[0] == _MINUS_ONE and product[1].power != DIVISOR
     inside_mark = len(marked) > 1 and isinstance(product[marked[0]].body, Expression)
-    signs, texts = [], []
+    signs: list[str] = []
+    texts: list[str] = []
     for j, factor in enumerate(product):
         text = _factor(factor, marked[1:] if inside_mark and j == marked[0] else (), factors)
         if j == 0 and may_start_bare and _lone_term(factor):

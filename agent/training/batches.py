@@ -38,7 +38,7 @@ class Batch(NamedTuple):
         causal = torch.ones(length, length, dtype=torch.bool, device=self.tokens.device).tril()
         same_example = self.examples[:, :, None] == self.examples[:, None, :]
         visible = same_example & (causal | self.in_source.bool()[:, None, :])
-        rows = Rows(self.positions, visible[:, None])
+        rows = Rows(self.positions, visible[:, None].bfloat16())  # compiled CPU code reads numbers faster than bools
         logits: Tensor = model(self.tokens, self.positions, [rows] * len(model.blocks))
         return logits
 

@@ -1,5 +1,6 @@
 """The stream of training examples that a recipe makes, and its validation problems."""
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import cycle, islice
 from random import Random
@@ -15,10 +16,14 @@ from polyagent.verifier.expression import Expression, Terms, variables_of
 
 
 def training_examples(recipe: Recipe, rng: Random) -> Iterator[Example]:
+    seen: Counter[Example] = Counter()
     while True:
-        for call in calls_in_proof(_training_problem(recipe, rng), recipe.layout):
-            if rng.random() < _worth(call, recipe):
-                yield from _examples([call], recipe)
+        calls = calls_in_proof(_training_problem(recipe, rng), recipe.layout)
+        for made in _examples([call for call in calls if rng.random() < _worth(call, recipe)], recipe):
+            seen[made] += 1
+            # Small calls recur endlessly; keeping the nth sighting with chance 1/sqrt(n) leaves room for the rest.
+            if rng.random() ** 2 * seen[made] < 1:
+                yield made
 
 
 def validation_proofs(recipe: Recipe, count: int) -> list[list[Example]]:

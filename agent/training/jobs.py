@@ -1,5 +1,8 @@
 """Making examples in worker processes, a job at a time."""
 
+import multiprocessing
+import os
+import threading
 from collections.abc import Iterator
 from itertools import count
 from random import Random
@@ -45,6 +48,18 @@ def _unchanged(job: object) -> object:
     return job
 
 
+def _end_with_parent(worker: int) -> None:
+    """A worker that is handing over a job would wait for ever on a trainer that was killed."""
+
+    def watch() -> None:
+        parent = multiprocessing.parent_process()
+        assert parent is not None
+        parent.join()
+        os._exit(0)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
 def jobs(recipe: Recipe, seed: int, first: int, workers: int) -> Iterator[Job]:
     loader = DataLoader(
         _Jobs(recipe, seed),
@@ -52,6 +67,7 @@ def jobs(recipe: Recipe, seed: int, first: int, workers: int) -> Iterator[Job]:
         sampler=count(first),
         collate_fn=_unchanged,
         num_workers=workers,
+        worker_init_fn=_end_with_parent,
         multiprocessing_context="spawn" if workers else None,
     )
     for job in loader:

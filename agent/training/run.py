@@ -74,6 +74,11 @@ class Run:
         run.optimiser.restore(tensors)
         return run
 
+    def set_budget(self, tokens: int | None, minutes: float) -> None:
+        """For the whole run, with what it has already spent."""
+        recipe = replace(self.metadata.recipe, tokens=tokens or self.metadata.recipe.tokens)
+        self.metadata = replace(self.metadata, recipe=recipe, minutes=float(minutes))
+
     @property
     def progress(self) -> float:
         done = self.metadata

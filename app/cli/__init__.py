@@ -11,6 +11,7 @@ from polyagent.cli.options import BAD_INPUT
 from polyagent.cli.prove import prove
 from polyagent.cli.train import train
 from polyagent.display.console import warn
+from polyagent.env.settings import SettingsError
 from polyagent.verifier.reading import InputError
 from polyagent.verifier.reading.errors import printable
 
@@ -27,17 +28,21 @@ app.command()(evaluate)
 app.command()(train)
 
 
-def main() -> None:
-    from polyagent.env.settings import SettingsError
+def run() -> None:
+    """Run the command in sys.argv. What the user can put right ends in one line, with no traceback."""
+    try:
+        app(prog_name="polyagent")
+    except (InputError, SettingsError, OSError) as error:
+        warn(f"error: {printable(str(error))}")
+        sys.exit(BAD_INPUT)
 
+
+def main() -> None:
     # Importing torch and decoding make millions of long-lived objects, which the default would scan again and again.
     gc.set_threshold(200_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # a pipe on Windows would otherwise refuse ✓
     try:
-        app()
-    except (InputError, SettingsError, OSError) as error:
-        warn(f"error: {printable(str(error))}")
-        sys.exit(BAD_INPUT)
+        run()
     finally:
         gc.freeze()  # spares the exit a last scan

@@ -53,6 +53,10 @@ def train(
     hardware = pick_device(device)
     if resume:
         run = Run.resume(out, hardware)
+        if (recipe or config) and replace(chosen, tokens=1) != replace(run.metadata.recipe, tokens=1):
+            raise SettingsError(f"the run at {out} has another recipe: leave the recipe out to go on with it")
+        if tokens or minutes:
+            run.set_budget(tokens, minutes)
     elif resume_path(out).exists() and not overwrite:
         raise SettingsError(f"a run at {out} is unfinished: go on with --resume, or start again with --overwrite")
     elif out.exists() and not overwrite:

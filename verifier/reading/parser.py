@@ -19,7 +19,8 @@ from polyagent.verifier.expression import (
 )
 from polyagent.verifier.limits import MAX_DEGREE, MAX_NESTING, TooLarge, require_within_limits
 from polyagent.verifier.points import value_at
-from polyagent.verifier.reading.errors import InputError
+from polyagent.verifier.printer import shorten
+from polyagent.verifier.reading.errors import InputError, printable
 from polyagent.verifier.reading.tokens import Token, tokenize
 
 _CLOSING = {"(": ")", "[": "]", "{": "}"}
@@ -103,10 +104,11 @@ class _Parser:
 
     def product(self) -> list[_Part]:
         parts: list[_Part] = []
+        start = self.next
         self.operand(parts)
         while True:
             if self.accept("/"):
-                self.division(parts)
+                self.division(parts, start)
             elif self.accept("*"):
                 self.operand(parts)
             elif self.next.kind in _OPERAND_STARTS:
@@ -207,13 +209,20 @@ class _Parser:
         self.operand(parts)
         return _without_idle_brackets([_factors(parts)])
 
-    def division(self, parts: list[_Part]) -> None:
-        token, start, last = self.next, self.index, parts[-1]
+    def division(self, parts: list[_Part], product_start: Token) -> None:
+        slash, token, start, last = self.tokens[self.index - 1], self.next, self.index, parts[-1]
         divisor = self.divisor(self.one_operand(), token)
-        if self.next.kind in _OPERAND_STARTS:
-            raise self.error("a/bc has two readings: write (a/b)*c or a/(b*c)")
-        between_numbers = isinstance(last, _OpenTerm) and not last.powers and self.index == start + 1
-        if between_numbers and isinstance(last, _OpenTerm) and (fraction := _fraction(last.number, token.value)):
+        if (follower := self.next).kind in _OPERAND_STARTS:
+            self.one_operand()
+            a, b, c = (
+                self.spelled(product_start, slash),
+                self.spelled(token, follower),
+                self.spelled(follower, self.next),
+            )
+            a = a.lstrip("+-− ")
+            raise self.error(f"this has two readings: write ({a}/{b})*{c} or {a}/({b}*{c})", follower)
+        is_number = isinstance(last, _OpenTerm) and not last.powers and self.index == start + 1
+        if isinstance(last, _OpenTerm) and is_number and (fraction := _fraction(last.number, token.value)):
             last.number = fraction
         else:
             parts.append(divisor)
@@ -276,6 +285,9 @@ class _Parser:
 
     def accept(self, kind: str) -> bool:
         return self.next.kind == kind and bool(self.advance())
+
+    def spelled(self, first: Token, after_last: Token) -> str:
+        return printable(shorten(self.text[first.position : after_last.position].strip(), 20))
 
     def error(self, cause: str, token: Token | None = None) -> InputError:
         return InputError(cause, self.text, (token or self.next).position)
