@@ -96,7 +96,9 @@ class _LayerCache:
             self.memory = torch.stack([key, value])
         else:
             if used > self.memory.shape[3]:
-                self.memory = F.pad(self.memory, (0, 0, 0, used // 2 + 16 * self.beam))
+                full, capacity = self.memory, 2 * used + 8 * self.beam
+                self.memory = full.new_empty(*full.shape[:3], capacity, full.shape[4])
+                self.memory[:, :, :, : full.shape[3]] = full
             self.memory[0, :, :, used - self.beam : used] = key
             self.memory[1, :, :, used - self.beam : used] = value
         return fused_attention(query, self.memory[0, :, :, :used], self.memory[1, :, :, :used], self.visible)
@@ -133,4 +135,5 @@ class CachedStream:
     def keep(self, sources: Tensor) -> None:
         self.visible, self.lengths = self.visible[sources], self.lengths[sources]
         for layer in self.layers:
-            layer.memory, layer.recent = layer.memory[:, sources], [recent[sources] for recent in layer.recent]
+            layer.memory = layer.memory[:, :, :, : self.visible.shape[-1]].index_select(1, sources)
+            layer.recent = [recent[sources] for recent in layer.recent]

@@ -14,6 +14,7 @@ from polyagent.agent.model import Transformer
 
 REMEMBERED_CALLS = 100_000
 BATCH_TOKENS = 40_000  # bounds a batch's cache
+PADDING_TOKENS = 1_000  # more padding than this costs more than another batch
 
 
 class Request(NamedTuple):
@@ -23,7 +24,7 @@ class Request(NamedTuple):
 
 class Network:
     def __init__(self, model: Transformer, metadata: Metadata) -> None:
-        self.model, self.metadata = model, metadata
+        self.model, self.metadata, self.layout = model, metadata, metadata.recipe.layout
         self._decoded: dict[Request, list[Hypothesis]] = {}
 
     @classmethod
@@ -47,11 +48,12 @@ class Network:
 
 def _batches(limits: dict[Tokens, int], beam: int) -> Iterator[list[Tokens]]:
     batch: list[Tokens] = []
-    longest = 0
-    for source in sorted(limits, key=limits.__getitem__):
-        longest = max(longest, len(source))
-        if batch and len(batch) * (longest + beam * limits[source] // 2) > BATCH_TOKENS:
+    tokens = longest_limit = 0
+    for source in sorted(limits, key=len):
+        padded = len(batch) * len(source)
+        if padded - tokens > PADDING_TOKENS or padded + len(batch) * beam * longest_limit // 2 > BATCH_TOKENS:
             yield batch
-            batch, longest = [], len(source)
+            batch, tokens, longest_limit = [], 0, 0
         batch.append(source)
+        tokens, longest_limit = tokens + len(source), max(longest_limit, limits[source])
     yield batch

@@ -95,8 +95,9 @@ def _examiner(
         raise SettingsError("checkpoints propose worked steps; other granularities are for a policy of your own")
     path = checkpoints.locate(policy, ".safetensors")
 
+    from polyagent.agent.guided_policy import GuidedPolicy
     from polyagent.agent.network import Network
     from polyagent.agent.network_policy import NetworkPolicy
 
     network = Network.load(path, device)
-    return Examiner(NetworkPolicy(network), NetworkPolicy(network, guided=True), beam, granularity), network.metadata
+    return Examiner(NetworkPolicy(network), GuidedPolicy(network), beam, granularity), network.metadata

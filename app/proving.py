@@ -72,10 +72,10 @@ class Prover:
 
 @lru_cache(maxsize=2)
 def _load_policy(path: Path, modified: int, device: str) -> Policy:
+    from polyagent.agent.guided_policy import GuidedPolicy
     from polyagent.agent.network import Network
-    from polyagent.agent.network_policy import NetworkPolicy
 
-    return NetworkPolicy(Network.load(path, device), guided=True)
+    return GuidedPolicy(Network.load(path, device))
 
 
 def prove(problem: str | sympy.Basic, *, variables: str | Iterable[str] = (), **options: Any) -> Proof:

@@ -31,7 +31,13 @@ def test_imports_run_one_way(folder, allowed):
 
 def test_the_policys_path_does_not_import_the_teacher():
     agent = ROOT / "agent"
-    paths = [*(agent / "layout").glob("*.py"), *agent.glob("network*.py"), agent / "decoding.py", agent / "model.py"]
+    paths = [
+        *(agent / "layout").glob("*.py"),
+        *agent.glob("*policy.py"),
+        agent / "network.py",
+        agent / "decoding.py",
+        agent / "model.py",
+    ]
     assert not [name for path in paths for name in imports(path) if "teacher" in name or "training" in name]
 
 

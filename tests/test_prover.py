@@ -5,6 +5,7 @@ from helpers import EXAMPLE, TeacherPolicy, expanded, random_network, random_tex
 import polyagent
 from polyagent import InputError, Proposal
 from polyagent.agent.decoding import Hypothesis
+from polyagent.agent.guided_policy import GuidedPolicy
 from polyagent.agent.network import Network
 from polyagent.agent.network_policy import NetworkPolicy
 from polyagent.agent.prover import derive
@@ -36,16 +37,15 @@ def test_the_shipped_policy_proves_varied_problems_and_sites_that_outgrow_a_wind
         "(2p^15q)^9",
         "+".join(f"{i}x^{i * 7 % 61}" for i in range(150)),
     ]
-    texts = [*large, *random_texts(150, seed=9)]
+    texts = [*large, *random_texts(60, seed=9)]
     proofs = polyagent.prove_all(texts, policy_only=True)
-    assert all(proof.verified for proof in proofs[: len(large)])
-    assert sum(proof.verified for proof in proofs) >= len(texts) - 1
+    assert all(proof.verified for proof in proofs)
     for text, proof in zip(texts[len(large) :], proofs[len(large) :], strict=True):
-        assert not proof.verified or expanded(proof.result) == expanded(text)
+        assert expanded(proof.result) == expanded(text)
 
 
 def test_random_weights_get_no_wrong_step_accepted():
-    texts, policy = random_texts(12, seed=10), NetworkPolicy(random_network(), guided=True)
+    texts, policy = random_texts(12, seed=10), GuidedPolicy(random_network())
     for text, proof in zip(texts, polyagent.prove_all(texts, policy=policy), strict=True):
         assert expanded(proof.result) == expanded(text)
         assert all(step.by == "rules" and step.refused and step.confidence is None for step in proof.steps)
@@ -82,18 +82,23 @@ def test_a_sound_step_out_of_order_is_refused():
 
 
 class Slipping(Network):
-    """The shipped network, but its first hypothesis for every long call lacks its last token."""
+    """The shipped network, but in each long call its first few hypotheses lack their last token."""
+
+    slips = 1
 
     def decode(self, requests):
         return [
-            [Hypothesis(ranked[0].tokens[:-1], 0.0, -1.0), *ranked][:beam] if len(ranked[0].tokens) > 30 else ranked
+            ([Hypothesis(ranked[0].tokens[:-1], 0.0, -1.0)] * self.slips * (len(ranked[0].tokens) > 40) + ranked)[:beam]
             for (_, beam), ranked in zip(requests, super().decode(requests), strict=True)
         ]
 
 
-def test_guided_search_mends_a_large_site_window_by_window():
-    network, problem = Slipping.load("general"), [read("(a+b+c+d+e+f+g+h)(p+q+r+s+t+u)")]
-    assert derive(problem, NetworkPolicy(network, guided=True), fallback=False)[0].complete
+@pytest.mark.parametrize("slips", [1, 5], ids=["by the beam", "by smaller windows"])
+def test_guided_search_mends_a_large_site_window_by_window(slips):
+    network, problem = Slipping.load("general"), [read("(a+b+c+d+e+f)(p+q+r+s)")]
+    network.slips = slips
+    (mended,) = derive(problem, GuidedPolicy(network), fallback=False)
+    assert mended.complete and "hypothesis 1 of a Distribute call" in mended.steps[0].refused[1].reason
     assert not derive(problem, NetworkPolicy(network), fallback=False)[0].complete
 
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from polyagent.verifier.expression import Expression, Terms
-from polyagent.verifier.steps import Rule
+from polyagent.verifier.steps import Rule, Site
 
 
 class Choose(NamedTuple):
@@ -17,6 +17,11 @@ class Choice(NamedTuple):
     product: int
     factor: int
 
+    @staticmethod
+    def of(rule: Rule, site: Site) -> "Choice":
+        """The first choice on the way to a site."""
+        return Choice(rule if len(site) == 2 else None, *site[:2])
+
 
 class Halve(NamedTuple):
     """How does this power split into squares? Answered with its half and whether it is odd."""
@@ -29,14 +34,12 @@ class Distribute(NamedTuple):
 
     left: Terms
     right: Terms
-    partial: bool = False  # one of several calls that make up a step
 
 
 class Collect(NamedTuple):
     """Like terms gathered, in order. Answered with Terms."""
 
     terms: Terms
-    partial: bool = False
 
 
 Call = Choose | Halve | Distribute | Collect

@@ -3,13 +3,12 @@
 Nothing here computes a term. Code only cuts a large site into windows and joins what the network wrote.
 """
 
-from collections.abc import Generator
 from fractions import Fraction
 from itertools import takewhile
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from polyagent.agent.layout.calls import Call, Choose, Collect, Distribute, Halve, Malformed, OutOfRange
-from polyagent.agent.layout.scheduling import together
+from polyagent.agent.layout.scheduling import Asking, together
 from polyagent.verifier.expression import (
     DIVISOR,
     ONE,
@@ -25,7 +24,8 @@ from polyagent.verifier.expression import (
 from polyagent.verifier.steps import Refusal, Rule, Site, Step, covered, halved_power
 
 T = TypeVar("T")
-Plan = Generator[list[Call], list[Any], T]
+Plan = Asking[Call, T]
+_Order = tuple[object, ...]
 
 MAX_RIGHT_TERMS = 8
 MAX_SITE_TERMS = 20_000
@@ -47,6 +47,15 @@ def write_step(state: Expression, window: int) -> Plan[Step]:
         divided = (Term(1 / Fraction(right.terms[0].coefficient)),) if right.power == DIVISOR else right.terms
         after = polynomial((yield from _distribute(left.terms, divided, window)))
     return Step(rule, site, after)
+
+
+def in_smaller_windows(call: Call) -> Plan[Terms] | None:
+    """Another way to the answer of a call that the network got wrong, unless it is as small as can be."""
+    if isinstance(call, Distribute) and (pairs := len(call.left) * len(call.right)) > 1:
+        return _distribute(call.left, call.right, (pairs + 1) // 2)
+    if isinstance(call, Collect) and len(call.terms) > 2:
+        return _collect(call.terms, (len(call.terms) + 1) // 2)
+    return None
 
 
 def _choose(scope: Expression) -> Plan[tuple[Rule, Site]]:
@@ -71,25 +80,24 @@ def _power(factor: Factor, window: int) -> Plan[Expression]:
     result = base if odd else ONE
     while half:
         power = half
-        base, (half, odd) = yield [Distribute(base, base, partial=True), Halve(power)]
+        base, (half, odd) = yield [Distribute(base, base), Halve(power)]
         if half > power // 2 or len(base) > 1:
             raise Malformed("a power does not shrink")
         if odd:
-            (result,) = (base,) if result is ONE else (yield [Distribute(result, base, partial=True)])
+            (result,) = (base,) if result is ONE else (yield [Distribute(result, base)])
     return polynomial(result)
 
 
 def _distribute(left: Terms, right: Terms, window: int) -> Plan[Terms]:
     _require_small(len(left) * len(right))
     rows = max(1, min(MAX_RIGHT_TERMS, window // len(left)))
-    partial = len(left) > window or len(right) > rows
-    blocks = yield [Distribute(a, b, partial) for b in _chunks(right, rows) for a in _chunks(left, window)]
+    blocks = yield [Distribute(a, b) for b in _chunks(right, rows) for a in _chunks(left, window)]
     return _joined(blocks)
 
 
 def _collect(terms: Terms, window: int) -> Plan[Terms]:
     _require_small(len(terms))
-    runs = yield [Collect(chunk, len(terms) > window) for chunk in _chunks(terms, window)]
+    runs = yield [Collect(chunk) for chunk in _chunks(terms, window)]
     while len(runs) > 1:
         merged = yield from together(_merge(a, b, window) for a, b in zip(runs[::2], runs[1::2], strict=False))
         runs = merged + runs[2 * len(merged) :]
@@ -97,27 +105,28 @@ def _collect(terms: Terms, window: int) -> Plan[Terms]:
 
 
 def _merge(left: Terms, right: Terms, window: int) -> Plan[Terms]:
-    """Merge two sorted runs, a window at a time."""
-    merged: list[Terms] = []
-    while left and right:
-        shown = min(len(left), max(window // 2, window - len(right)))
-        heads = left[:shown], right[: window - shown]
-        (terms,) = yield [Collect(heads[0] + heads[1], partial=True)]
+    """Merge two sorted runs. Each window shows the heads of both, and all windows go in one batch."""
+    calls: list[Call] = []
+    ends: list[_Order | None] = []
+    i = j = 0
+    while i < len(left) and j < len(right):
+        a = left[i : i + max(window // 2, window - (len(right) - j))]
+        b = right[j : j + window - len(a)]
         # Past the first place where a run is cut off, its unseen terms may belong in between.
-        cuts = [head[-1].monomial for head, run in zip(heads, (left, right), strict=True) if len(head) < len(run)]
-        if not cuts:
-            return _joined([*merged, terms])
-        last = min(map(monomial_order, cuts))
-        kept, used_left, used_right = (_down_to(last, part) for part in (terms, *heads))
+        cuts = [head[-1].monomial for head, rest in ((a, len(left) - i), (b, len(right) - j)) if len(head) < rest]
+        end = min(map(monomial_order, cuts), default=None)
+        used_left, used_right = len(_down_to(end, a)), len(_down_to(end, b))
         if not (used_left or used_right):
             raise Malformed("a run of terms is out of order")
-        merged.append(kept)
-        left, right = left[len(used_left) :], right[len(used_right) :]
-    return _joined([*merged, left, right])
+        calls.append(Collect(a + b))
+        ends.append(end)
+        i, j = i + used_left, j + used_right
+    answers = yield calls
+    return _joined([*map(_down_to, ends, answers), left[i:], right[j:]])
 
 
-def _down_to(last: tuple[object, ...], terms: Terms) -> Terms:
-    return tuple(takewhile(lambda term: monomial_order(term.monomial) <= last, terms))
+def _down_to(end: _Order | None, terms: Terms) -> Terms:
+    return tuple(takewhile(lambda term: end is None or monomial_order(term.monomial) <= end, terms))
 
 
 def _chunks(terms: Terms, size: int) -> list[Terms]:

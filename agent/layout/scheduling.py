@@ -5,6 +5,7 @@ from itertools import islice
 from typing import Any, TypeVar
 
 Q = TypeVar("Q")
+R = TypeVar("R")
 T = TypeVar("T")
 Asking = Generator[list[Q], list[Any], T]
 
@@ -23,6 +24,18 @@ def together(askers: Iterable[Asking[Q, T]]) -> Asking[Q, list[T]]:
         replies = iter((yield [question for some in asked.values() for question in some]) if asked else ())
         running = {index: (running[index][0], list(islice(replies, len(some)))) for index, some in asked.items()}
     return results
+
+
+def relay(asker: Asking[Q, T], answer: Callable[[list[Q]], Asking[R, list[Any]]]) -> Asking[R, T]:
+    """Answer its questions by asking other ones."""
+    answers: Any = None
+    while True:
+        try:
+            asked = asker.send(answers)
+        except StopIteration as stop:
+            result: T = stop.value
+            return result
+        answers = yield from answer(asked)
 
 
 def drive(asker: Asking[Q, T], answer: Callable[[list[Q]], list[Any]]) -> T:

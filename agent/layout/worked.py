@@ -92,7 +92,7 @@ class Layout:
         if not output:
             raise Malformed("the output is empty or never ends")
         cursor = Cursor(output)
-        terms = self._groups(cursor, call.terms) if isinstance(call, Collect) else self._pairs(cursor, *call[:2])
+        terms = self._groups(cursor, call.terms) if isinstance(call, Collect) else self._pairs(cursor, *call)
         # The network cannot see cancellation when it sees no coefficient, so the calculator drops zero terms.
         return tuple([term for term in terms if term.coefficient or self.arithmetic is Arithmetic.OWN]) or ZERO
 

@@ -27,8 +27,7 @@ def right_answer(call: Call) -> Answer:
         case Choose(scope):
             place = next_site(scope)
             assert place is not None
-            rule, site = place
-            return Choice(rule if len(site) == 2 else None, *site[:2])
+            return Choice.of(*place)
         case Halve(power):
             return power // 2, power % 2 == 1
         case Distribute(left, right):

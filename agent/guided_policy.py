@@ -1,0 +1,76 @@
+"""The network under the verifier's guidance. Each call can be checked alone, so only a wrong one is tried again."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from polyagent.agent.decoding import Hypothesis
+from polyagent.agent.layout.calls import Answer, Call, Choice, Choose, Distribute, Halve, Malformed
+from polyagent.agent.layout.plan import in_smaller_windows
+from polyagent.agent.layout.scheduling import Asking, drive, relay, together
+from polyagent.agent.layout.worked import Layout
+from polyagent.agent.network import Network, Request
+from polyagent.agent.network_policy import NetworkPolicy, proposal_for
+from polyagent.agent.policy import Proposal
+from polyagent.verifier.expression import Expression, Factor, polynomial
+from polyagent.verifier.kernel import require_normal_form, require_pairwise
+from polyagent.verifier.steps import Refusal, next_site
+
+
+@dataclass(frozen=True)
+class GuidedPolicy:
+    """With a beam of one this is plain greedy decoding. Never use a wider one for an unaided figure."""
+
+    network: Network
+
+    def propose(self, states: Sequence[Expression], beam: int) -> list[list[Proposal]]:
+        if beam == 1:
+            return NetworkPolicy(self.network).propose(states, beam)
+        return drive(together(_Search(self.network.layout, beam).step(state) for state in states), self.network.decode)
+
+
+@dataclass
+class _Search:
+    layout: Layout
+    beam: int
+    taken: list[Hypothesis] = field(default_factory=list)
+    refused: list[Proposal] = field(default_factory=list)
+
+    def step(self, state: Expression) -> Asking[Request, list[Proposal]]:
+        """The first few refusals, for the trace, and then the step."""
+        found = yield from proposal_for(state, self.layout, self.answers, self.taken, is_bound=True)
+        return [*self.refused[: self.beam - 1], found]
+
+    def answers(self, calls: list[Call]) -> Asking[Request, list[Answer]]:
+        return together(map(self.answer, calls))
+
+    def answer(self, call: Call) -> Asking[Request, Answer]:
+        """Greedy, then the beam in order, then the same in windows of half the size."""
+        for width in (1, self.beam):
+            (ranked,) = yield [Request(self.layout.source(call), width)]
+            for rank, hypothesis in enumerate(ranked, 1):
+                try:
+                    answer = self.checked(call, hypothesis)
+                except (Malformed, Refusal) as reason:
+                    note = f"hypothesis {rank} of a {type(call).__name__} call: {reason}"
+                    self.refused += [Proposal(None, hypothesis.log_probability, note=note)] * (width > 1)
+                else:
+                    self.taken.append(hypothesis)
+                    return answer
+        if smaller := in_smaller_windows(call):
+            return (yield from relay(smaller, self.answers))
+        raise Malformed(f"no hypothesis of a {type(call).__name__} call was accepted")
+
+    def checked(self, call: Call, hypothesis: Hypothesis) -> Answer:
+        if isinstance(call, Choose | Halve):
+            answer = self.layout.answer(call, hypothesis.tokens)
+            if isinstance(call, Halve) and answer != divmod(call.power, 2):
+                raise Refusal("value", "that is not half of the power")
+            if isinstance(call, Choose) and (place := next_site(call.scope)) and answer != Choice.of(*place):
+                raise Refusal("site", "that is not the next site in order")
+            return answer
+        terms = self.layout.terms(call, hypothesis.tokens)
+        if isinstance(call, Distribute):
+            require_pairwise(Factor(call.left), Factor(call.right), terms)
+        else:
+            require_normal_form(polynomial(call.terms), terms)
+        return terms
