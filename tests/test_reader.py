@@ -4,7 +4,7 @@ import pytest
 from helpers import expanded, random_problems, random_texts
 
 from polyagent.env.teacher import expand, solve
-from polyagent.verifier.printer import MARK, show, show_terms
+from polyagent.verifier.printer import MARK, shorten, show, show_terms
 from polyagent.verifier.reading import InputError, read, read_problem
 from polyagent.verifier.reading.lines import problem_lines
 from polyagent.verifier.steps import Granularity, covered, substitute
@@ -224,3 +224,7 @@ def test_files_lose_comments_and_labels(text, expected):
 
 def test_labels_out_of_sequence_are_not_read_as_factors():
     assert all("label" in line.trouble for line in problem_lines("(1) (x+1)\n(3) (x+2)"))
+
+
+def test_shortening_leaves_out_whole_terms():
+    assert shorten("100*x^3 + 200*x^2 - 300*x + 400", 28) == "100*x^3 + … + 400"

@@ -1,5 +1,6 @@
 """Expressions as text that reads back unchanged."""
 
+import re
 from decimal import Decimal
 
 from polyagent.verifier.expression import DIVISOR, Expression, Factor, Number, Product, Term, Terms, tidy_spelling
@@ -32,7 +33,12 @@ def show_number(number: Number) -> str:
 
 
 def shorten(text: str, limit: int) -> str:
-    return text if len(text) <= limit else f"{text[: limit // 2 - 2]} … {text[3 - limit // 2 :]}"
+    """Leave out the middle: whole terms if there are any, since part of a term would read as another one."""
+    if len(text) <= limit:
+        return text
+    head, tail = text[: limit // 2 - 2], text[3 - limit // 2 :]
+    whole_head, whole_tail = re.match(r".* [-+] ", head), re.search(r" [-+] .*", tail)
+    return f"{whole_head[0] if whole_head else head}…{whole_tail[0] if whole_tail else tail}"
 
 
 def _sum(parts: list[str]) -> str:

@@ -60,8 +60,8 @@ def _heading(number: int, step: ProofStep) -> Text:
 
 def _refusals(refusals: tuple[Refused, ...], verbose: bool, width: int) -> Iterator[Text]:
     for proposal, reason in refusals:
-        what = f"{proposal} — {reason}" if proposal and verbose else reason
-        yield from _hanging(Text("✗ ".rjust(_INDENT), "red"), Text(what, "red"), width)
+        for i, part in enumerate([proposal, reason] if proposal and verbose else [reason]):
+            yield from _hanging(Text(("" if i else "✗ ").rjust(_INDENT), "red"), Text(part, "red"), width)
 
 
 def _changed(marked: str) -> Text:
