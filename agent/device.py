@@ -20,8 +20,17 @@ def pick_device(name: str) -> torch.device:
 
 def has_fast_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return device.type == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())
+
+
+def can_compile(device: torch.device) -> bool:
+    """Only trying tells: it takes a compiler, Python's headers and, on CUDA, Triton."""
+    try:
+        torch.compile(lambda x: x.sin() + 1)(torch.ones(8, device=device))
+    except RuntimeError:
+        return False
+    return True
 
 
 def describe(device: torch.device) -> str:

@@ -36,7 +36,17 @@ def ask(policy: Policy, states: Sequence[Expression], beam: int) -> list[list[Pr
     replies = policy.propose(states, beam) if states else []
     if len(replies) != len(states):
         raise SettingsError(f"the policy answered {len(replies)} of {len(states)} states")
-    return [_completed([Proposal(*proposal) for proposal in reply[:beam]]) for reply in replies]
+    return [_completed([_checked(Proposal(*proposal)) for proposal in reply[:beam]]) for reply in replies]
+
+
+def _checked(proposal: Proposal) -> Proposal:
+    """Plain floats in place of NumPy's or torch's."""
+    score, confidence = float(proposal.log_probability), proposal.confidence
+    if not score <= 1e-4:
+        raise SettingsError(f"the policy gave {score} as a log-probability, which must be 0 or less")
+    return proposal._replace(
+        log_probability=min(score, 0.0), confidence=None if confidence is None else float(confidence)
+    )
 
 
 def _completed(ranked: list[Proposal]) -> list[Proposal]:

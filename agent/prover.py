@@ -11,7 +11,7 @@ from polyagent.env.transition import Action, action_text, transition
 from polyagent.verifier.expression import Expression
 from polyagent.verifier.kernel import VerifiedStep
 from polyagent.verifier.printer import shorten
-from polyagent.verifier.steps import Granularity, Refusal
+from polyagent.verifier.steps import Granularity, Refusal, Step
 
 
 class Author(StrEnum):
@@ -53,7 +53,9 @@ class Derivation:
     def take(self, action: Action, by: Author, confidence: float | None = None, is_bound: bool = False) -> bool:
         self.end, outcome = transition(self.end, action, self.granularity, in_order=True)
         if isinstance(outcome, Refusal):
-            self.refuse(Refused(shorten(action if isinstance(action, str) else action_text(action), 200), str(outcome)))
+            self.refuse(
+                Refused(shorten(action_text(action) if isinstance(action, Step) else str(action), 200), str(outcome))
+            )
             return False
         self.steps.append(ProofStep(outcome, by, confidence, is_bound, tuple(self.refused)))
         self.refused = []

@@ -37,7 +37,7 @@ _EXPERIMENTS = {
 
 
 def evaluate(
-    policy: Policy | str | Path | None = None,
+    policy: Policy | type[Policy] | str | Path | None = None,
     *,
     configs: Sequence[Config | str | Path] = (),
     variables: int | None = None,
@@ -60,6 +60,7 @@ def evaluate(
     listed = [configs] if isinstance(configs, Config | str | Path) else configs
     chosen = [load_config(config) for config in listed or _EXPERIMENTS[ood].configs]
     policy = _EXPERIMENTS[ood].checkpoint if policy is None else policy
+    policy = policy() if isinstance(policy, type) else policy
     examiner, metadata = _examiner(policy, beam, build(Granularity, str(granularity), "granularity"), device)
     trained_on = metadata.recipe.problems if metadata else None
     if variables is None:

@@ -28,6 +28,7 @@ class Counterexample(NamedTuple):
 class Proof:
     input: str
     sides: tuple[Derivation, ...]
+    symbols: dict[str, sympy.Symbol]
 
     @property
     def complete(self) -> bool:
@@ -67,11 +68,12 @@ class Proof:
         return Counterexample(gap, point, value_at(left, point), value_at(right, point))
 
     def as_sympy(self) -> sympy.Expr | None:
-        """The result, over plain symbols."""
+        """The result, over the problem's own symbols if it came from SymPy."""
         if not self.sides[0].complete:
             return None
+        symbols = {name: sympy.Symbol(name) for name in self.variables} | self.symbols
         terms = _terms(self.sides[0].end)
-        return sympy.Add(*(sympy.Mul(sympy.Rational(c), *(sympy.Symbol(x) ** n for x, n in m)) for c, m, _ in terms))
+        return sympy.Add(*(sympy.Mul(sympy.Rational(c), *(symbols[x] ** n for x, n in m)) for c, m, _ in terms))
 
     def as_json(self) -> dict[str, Any]:
         record = {

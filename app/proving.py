@@ -24,14 +24,16 @@ from polyagent.verifier.steps import Granularity
 class Problem(NamedTuple):
     text: str
     sides: tuple[Expression, ...]
+    symbols: dict[str, sympy.Symbol]  # of a problem that came from SymPy
 
 
 def to_problem(source: str | sympy.Basic, variables: str | Iterable[str] = ()) -> Problem:
     """Raises InputError. `variables` declares longer names, as a list or with commas between them."""
-    names = variables.replace(",", " ").split() if isinstance(variables, str) else list(variables)
-    if not isinstance(source, str):
-        source, names = from_sympy(source)
-    return Problem(source, read_problem(source, names))
+    if isinstance(source, str):
+        names = variables.replace(",", " ").split() if isinstance(variables, str) else variables
+        return Problem(source, read_problem(source, names), {})
+    text, symbols = from_sympy(source)
+    return Problem(text, read_problem(text, sorted(symbols)), symbols)
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ class Prover:
             starts, self._policy(), self.beam, not self.policy_only, on_progress=lambda n: on_progress(n / len(starts))
         )
         sides = (merge(derivation, Granularity(self.granularity)) for derivation in worked)
-        return [Proof(problem.text, tuple(islice(sides, len(problem.sides)))) for problem in problems]
+        return [Proof(problem.text, tuple(islice(sides, len(problem.sides))), problem.symbols) for problem in problems]
 
     def _policy(self) -> Policy:
         if self.policy is not None:

@@ -1,5 +1,6 @@
 """Actions, and the one transition that the environment, the prover and the evaluator all take."""
 
+import operator
 import re
 from typing import NamedTuple
 
@@ -37,7 +38,12 @@ def action_text(step: Step) -> str:
 
 def as_step(state: Expression, action: object) -> Step:
     if isinstance(action, Step):
-        return action._replace(rule=Rule(action.rule), site=tuple(action.site))
+        try:
+            if isinstance(action.after, Expression):
+                return Step(Rule(action.rule), tuple(map(operator.index, action.site)), action.after)
+        except (TypeError, ValueError):
+            pass
+        raise Refusal("form", "a Step is a Rule, a tuple of integers and an Expression")
     if not isinstance(action, str) or not (parts := _ACTION.fullmatch(action)):
         raise Refusal("form", "an action is a rule, a site, a colon and the replacement, as in 'MulStep 0,0: x^2 + x'")
     try:

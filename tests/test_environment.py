@@ -8,6 +8,8 @@ from helpers import EXAMPLE
 import polyagent.env  # noqa: F401
 from polyagent import InputError
 from polyagent.env.settings import SettingsError
+from polyagent.verifier.reading import read
+from polyagent.verifier.steps import Step
 
 ID = "polyagent/Rewrite-v0"
 
@@ -36,7 +38,11 @@ def test_the_expert_earns_one_reward_at_the_end(granularity):
 
 
 @pytest.mark.parametrize(
-    "action", ["MulStep 0,0: 20*x^5 + 15*x^3", "MulStep 0,0: 20*x^5 +", "SumStep 0,0: x", "", None, 7]
+    "action",
+    [
+        *("MulStep 0,0: 20*x^5 + 15*x^3", "MulStep 0,0: 20*x^5 +", "SumStep 0,0: x", "", None, 7),
+        *(Step("Foo", (0, 0), read("x")), Step("MulStep", (0.0, 0), read("x")), Step("MulStep", (0, 0), "x")),
+    ],
 )
 def test_a_refused_action_leaves_the_state_and_gives_the_reason(action):
     env = gymnasium.make(ID, render_mode="ansi")

@@ -3,6 +3,7 @@ from itertools import islice
 from math import log
 from pathlib import Path
 
+import numpy as np
 import pytest
 from helpers import TeacherPolicy
 
@@ -17,6 +18,7 @@ from polyagent.agent.training.lessons import calls_in_proof, example
 from polyagent.agent.training.scoring import greedy_is_right
 from polyagent.env.configs import CONFIGS
 from polyagent.env.sampler import Split, problems
+from polyagent.env.settings import SettingsError
 from polyagent.verifier.printer import show
 from polyagent.verifier.reading import read
 from polyagent.verifier.steps import Granularity
@@ -62,6 +64,20 @@ def test_the_teacher_as_a_policy_is_faultless(granularity):
     for cell in report.figures:
         assert cell["full_proof_accuracy"] == cell["search_accuracy"] == cell["rollouts"]["sure_rate"] == 100
         assert cell["auroc"] is None and cell["in_distribution"] is None
+
+
+def test_a_policys_scores_are_made_plain_and_checked():
+    class Scoring(TeacherPolicy):
+        score = np.float32(-0.001)
+
+        def propose(self, states, beam):
+            return [[(ranked[0].action, self.score)] for ranked in super().propose(states, beam)]
+
+    cells = json.loads(json.dumps(polyagent.evaluate(Scoring, ood="coeff", proofs=2).as_json()))
+    assert cells[2]["ece"] == pytest.approx(0.1, abs=0.001) and cells[2]["published"]["full_proof_accuracy"] == 31
+    for Scoring.score in (0.9, float("nan")):
+        with pytest.raises(SettingsError, match="log-probability"):
+            polyagent.evaluate(Scoring, proofs=2)
 
 
 def test_the_teacher_forced_shortcut_agrees_with_greedy_decoding():

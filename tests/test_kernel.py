@@ -121,8 +121,14 @@ def test_a_refusal_says_which_check_failed(state, action, reason):
 
 def test_inexact_or_disordered_terms_made_in_code_are_refused():
     for term in (Term(2.0, (("x", 1), ("y", 1))), Term(2, (("y", 1), ("x", 1))), Term(2, (("x", 1.0), ("y", 1)))):
-        with pytest.raises(Refusal, match="tidy"):
+        with pytest.raises(Refusal, match="form"):
             verify(read("xy + xy"), Step(Rule.FAC, (0, 0), polynomial((term,))), WORKED)
+
+
+def test_a_float_is_refused_in_a_factor_that_is_only_carried_over():
+    (square, _), inexact = read("(x^2+2x+2x+4)(x+2)").products[0], Factor((Term(1.0, (("x", 1),)), Term(2.0)))
+    with pytest.raises(Refusal, match="integers or fractions"):
+        verify(read("(x+2)^3"), Step(Rule.MUL, (0, 0), Expression(((square, inexact),))), WORKED)
 
 
 def test_only_the_kernel_makes_a_verified_step():

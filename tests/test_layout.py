@@ -19,6 +19,8 @@ from polyagent.verifier.reading import read
 OWN = Layout(Arithmetic.OWN, Monomials.DENSE)
 RNG = Random(0)
 LONG = [read(text) for text in ("(a+b+c+d)^4", "(x-y)^21", "+".join(f"x^{i % 23}-x^{i % 7}" for i in range(90)))]
+BIG = "+".join(f"x^{i}" for i in range(80, 1, -1))
+LONG += [read(f"({BIG}) + {other}") for other in ("(x^35)", f"-({BIG})", "(x^99 + 3)", "(x-x)")]
 CROWDED = read("+".join(["(x)"] * 9 + ["(x)" * 9 + "(x+x)(y)^2(2(x+1))", "(y)(y)"]))
 WIDE = [*random_problems(60, seed=8), *(wide_problem(RNG) for _ in range(60)), *LONG, CROWDED]
 PAPER = [p for config in CONFIGS.values() for p in islice(problems(config, 2, Split.TRAIN, 0), 10)]

@@ -6,6 +6,8 @@ import sys
 import pytest
 from helpers import EXAMPLE
 
+import polyagent.cli
+
 
 def test_the_trace_of_the_example(cli):
     status, out, err = cli("prove", EXAMPLE)
@@ -64,6 +66,13 @@ def test_a_file_goes_on_after_a_bad_line(cli, tmp_path):
     assert records[0]["result"] == "x^2 + 2*x + 1" and records[1]["input"] == "1/x" and "UTF-8" in records[3]["error"]
     status, out, err = cli("prove", "--file", path)
     assert "line 4: not a polynomial" in err and out.endswith("2 proved, 1 false or not proved, 2 unread.\n")
+
+
+def test_an_expression_is_not_matched_against_file_names_on_windows(monkeypatch):
+    passed = {}
+    monkeypatch.setattr(polyagent.cli, "app", lambda **options: passed.update(options))
+    polyagent.cli.run()
+    assert passed["windows_expand_args"] is False
 
 
 def test_json_from_standard_input(cli, monkeypatch):

@@ -154,6 +154,10 @@ def test_sympy_expressions_go_in_and_come_out():
     x, price, big = sympy.symbols("x price E")
     expression = -((x - price / 3) ** 2) * (0.5 * big + 2) - 7 * x
     assert polyagent.prove(expression).as_sympy() == sympy.expand(sympy.nsimplify(expression))
+    theta = sympy.Symbol("θ", positive=True)
+    assert polyagent.prove((theta + 1) ** 2).as_sympy() == theta**2 + 2 * theta + 1
+    with pytest.raises(InputError, match="one variable"):
+        polyagent.prove(sympy.Eq(*sympy.symbols("x1 x_1")))
     assert polyagent.prove(sympy.Eq((x + 1) ** 2, x**2 + 2 * x + 1)).verified
     for bad in (
         sympy.I * x,

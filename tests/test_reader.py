@@ -44,6 +44,8 @@ def result(text, variables=()):
         ("x^3/2/3", "1/6*x^3"),
         ("1/2^2*x", "1/4*x"),
         ("2^-2*x", "1/4*x"),
+        ("10⁻²x", "1/100*x"),
+        ("x +\n x", "2*x"),
         ("½x", "1/2*x"),
         ("2[x+{3(x-1)}]", "8*x - 6"),
         ("x1 + x_1 + x_{1} + x₁", "4*x1"),
@@ -74,6 +76,10 @@ def test_ordinary_spellings_give_the_clean_result(text, expected):
         ("sinx", "sin is a function", 0),
         ("sqrt(x)", "sqrt is a function", 0),
         ("abs(x)", "abs is a function", 0),
+        ("xln(x)", "is a function", 0),
+        ("2pir", "pi*r or p*i*r", 1),
+        ("x+1\nx+2", "--file", 4),
+        ("x⁻¹", "negative power", 1),
         ("1/x", "division by a variable", 2),
         ("x^-1", "negative power", 1),
         ("(x+1)^-1", "not a polynomial", 0),
@@ -162,8 +168,9 @@ def test_numbers_may_be_longer_than_pythons_conversion_limit():
 
 def test_declared_names_are_variables():
     assert result("2price(qty + unit_cost2)", ["price", "qty", "unit_cost2"]) == "2*price*qty + 2*price*unit_cost2"
-    with pytest.raises(InputError, match="cannot be a variable"):
-        read("x", ["a b"])
+    for names, cause in ((["a b"], "cannot be a variable"), (["x1", "x_1"], "one variable"), (["dx"], "two readings")):
+        with pytest.raises(InputError, match=cause):
+            read("2xdx", names)
 
 
 @pytest.mark.parametrize("text", ["x^1", "1*x", "-1*y*x^0", "x + x", "6/(4)", "2*(3)", "x/7", "-(x + 1)", "x^1/(2)"])
@@ -214,7 +221,11 @@ def test_garbage_gets_only_our_own_error():
         ("1. x\n2) y\n(3) (z)", [(1, "x"), (2, "y"), (3, "(z)")]),
         ("7. x\n8. y\n1. z", [(1, "x"), (2, "y"), (3, "z")]),
         ("1.5x\n2.5x", [(1, "1.5x"), (2, "2.5x")]),
-        ("(1)(x)\n(2)(x)", [(1, "(1)(x)"), (2, "(2)(x)")]),
+        ("(4)(x)\n(5)(x)", [(1, "(4)(x)"), (2, "(5)(x)")]),
+        ("1. x\n# 2. y\n3. z", [(1, "x"), (3, "z")]),
+        ("9) x", [(1, "x")]),
+        ("(a) x\n(b) (y)\nc) z", [(1, "x"), (2, "(y)"), (3, "z")]),
+        ("Sheet\nPart\n(1) x\n(2) (y)", [(1, "Sheet"), (2, "Part"), (3, "x"), (4, "(y)")]),
         ("x\n(3) (x+1)\ny", [(1, "x"), (2, "(3) (x+1)"), (3, "y")]),
     ],
 )
@@ -222,8 +233,12 @@ def test_files_lose_comments_and_labels(text, expected):
     assert problem_lines(text) == [(*line, "") for line in expected]
 
 
-def test_labels_out_of_sequence_are_not_read_as_factors():
-    assert all("label" in line.trouble for line in problem_lines("(1) (x+1)\n(3) (x+2)"))
+@pytest.mark.parametrize(
+    ("text", "doubted"),
+    [("(1) (x)\n(3) (x)", [1, 2]), ("(1)x\n(2)(x)", [1, 2]), ("1.2x\n2.(x)\n3.x", [1]), ("2. x + 1", [1])],
+)
+def test_what_may_be_a_label_or_a_factor_is_not_guessed(text, doubted):
+    assert [line.number for line in problem_lines(text) if "label" in line.trouble] == doubted
 
 
 def test_shortening_leaves_out_whole_terms():

@@ -45,6 +45,8 @@ class VerifiedStep:
 def verify(state: Expression, step: Step, granularity: Granularity) -> tuple[VerifiedStep, Expression]:
     """The verified step and the state that it leads to. Raises Refusal."""
     before = covered(state, step.rule, step.site, granularity)
+    if not _is_exact(step.after):
+        raise Refusal("form", "coefficients must be integers or fractions, and exponents natural numbers")
     if len(step.after.products) != 1:
         raise Refusal("form", "the replacement must not be a sum of products")
     old, new = before.products[0], step.after.products[0]
@@ -113,6 +115,20 @@ def _require_power(old: Factor, new: Product, granularity: Granularity) -> None:
     return _require_product(Factor(old.body), Factor(old.body), _terms((Factor(new[0].body),)), granularity)
 
 
+def _is_exact(expression: Expression) -> bool:
+    """2.0 == 2, so no comparison below would notice a float."""
+    for factor in (factor for product in expression.products for factor in product):
+        if isinstance(factor.body, Expression):
+            exact = _is_exact(factor.body)
+        else:
+            exact = all(
+                type(c) in (int, Fraction) and all(type(n) is int and n > 0 for _, n in m) for c, m, _ in factor.body
+            )
+        if not (exact and isinstance(factor.power, int | None)):
+            return False
+    return True
+
+
 def _terms(product: Product) -> Terms:
     terms = Expression((product,)).terms
     if not terms:
@@ -130,8 +146,7 @@ class _Ring:
         for coefficient, monomial, spelling in claimed:
             if strangers := [name for name, _ in monomial if name not in self.places]:
                 raise Refusal("form", f"the site has no variable {strangers[0]}")
-            exact = type(coefficient) in (int, Fraction) and all(type(n) is int and n > 0 for _, n in monomial)
-            if not exact or spelling or monomial != self.monomial(self.exponents(monomial)):
+            if spelling or monomial != self.monomial(self.exponents(monomial)):
                 raise Refusal("form", "terms must be tidy: variables in order, and no ^1, ^0 or 1*")
             if not coefficient and claimed != ZERO:
                 raise Refusal("form", "terms that are 0 must be dropped")

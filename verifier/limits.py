@@ -37,17 +37,13 @@ class _Size(NamedTuple):
         return max(self.magnitude, 0) + log10(self.denominator)
 
 
-def require_within_limits(expression: Expression) -> None:
-    _Estimate().expression(expression)
-
-
-class _Estimate:
-    """Follows the proof's own order of work, on sizes in place of polynomials."""
+class Budget:
+    """Follows a proof's own order of work, on sizes in place of polynomials, and raises TooLarge at any limit."""
 
     def __init__(self) -> None:
         self.work = 0.0
 
-    def expression(self, expression: Expression) -> _Size:
+    def spend_on(self, expression: Expression) -> _Size:
         total = None
         for product in expression.products:
             size, *others = (piece for factor in product for piece in self.pieces(factor))
@@ -57,12 +53,12 @@ class _Estimate:
             # Every step copies the list of products, and that of its product's factors.
             self.work += len(product) * (len(expression.products) + 30 * len(product)) / 300
         assert total is not None
-        return self.spend(total, 0)
+        return self.charge(total, 0)
 
     def pieces(self, factor: Factor) -> list[_Size]:
         """A power of a sum turns into a product of repeated squares."""
         body = factor.body
-        size = self.expression(body) if isinstance(body, Expression) else self.terms(body)
+        size = self.spend_on(body) if isinstance(body, Expression) else self.terms(body)
         if factor.power is None:
             return [size]
         if factor.power == DIVISOR:
@@ -87,7 +83,7 @@ class _Estimate:
         magnitude = largest + log10(len(terms))
         size = _Size(len(monomials), min(totals), max(totals), degrees, sums, magnitude, denominator)
         self.work += len(terms) * (1 + len(degrees) / 50)
-        return self.spend(size, 0)
+        return self.charge(size, 0)
 
     def times(self, a: _Size, b: _Size) -> _Size:
         _require(a.digits + b.digits, MAX_DIGITS, "digits in a number")
@@ -97,7 +93,7 @@ class _Estimate:
         size = _Size(
             terms, *degree_range, a.degrees + b.degrees, sums, a.magnitude + b.magnitude, a.denominator * b.denominator
         )
-        return self.spend(_capped(size), 2 * a.terms * b.terms)
+        return self.charge(_capped(size), 2 * a.terms * b.terms)
 
     def plus(self, a: _Size, b: _Size) -> _Size:
         low, high = sorted((a.magnitude, b.magnitude))
@@ -106,9 +102,9 @@ class _Estimate:
         size = _capped(
             _Size(a.terms + b.terms, *degree_range, a.degrees | b.degrees, Counter(), magnitude, denominator)
         )
-        return self.spend(size._replace(sums=Counter({(object(), size.terms): 1})), a.terms + b.terms)
+        return self.charge(size._replace(sums=Counter({(object(), size.terms): 1})), a.terms + b.terms)
 
-    def spend(self, size: _Size, terms: int) -> _Size:
+    def charge(self, size: _Size, terms: int) -> _Size:
         self.work += terms * (1 + size.digits / 500 + (size.digits / 3000) ** 2 + len(size.degrees) / 50)
         _require(size.highest, MAX_DEGREE, "as its degree")
         _require(size.digits, MAX_DIGITS, "digits in a number")

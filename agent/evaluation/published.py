@@ -26,8 +26,9 @@ def published(
         return {}
     column = list(CONFIGS).index(config.name)
     if ood == "coeff":
-        names = {c.name for c in trained_on.configs if c == CONFIGS.get(c.name)} if trained_on else set()
-        row = _TABLE_12.get(min(names), ()) if len(names) == 1 and trained_on and trained_on.variables == 1 else ()
+        configs = set(trained_on.configs) if trained_on else {CONFIGS["small-coeff"]}
+        one_variable = trained_on is None or trained_on.variables == 1
+        row = next((row for name, row in _TABLE_12.items() if one_variable and configs == {CONFIGS[name]}), ())
         return _pair("Table 12", row[column]) if column < len(row) else {}
     if variables == 2:
         best, sure = _BEST_TWO_VARIABLES[column], _TABLE_3_BEST_SURE_RATE[column]

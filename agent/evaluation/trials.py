@@ -94,6 +94,8 @@ class Examiner:
 
     def _advance(self, rollout: _Rollout, best: Proposal) -> bool:
         """Take one step, and say whether the rollout goes on."""
+        if rollout.steps_since_error and best.log_probability == -inf:
+            return False  # a mistake led past the policy's limits; that must not pass for doubt about the mistake
         rollout.confidence = min(rollout.confidence, _confidence(best))
         rollout.log_probability += best.log_probability
         step = _step(rollout.state, best)

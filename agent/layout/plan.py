@@ -3,8 +3,9 @@
 Nothing here computes a term. Code only cuts a large site into windows and joins what the network wrote.
 """
 
+from bisect import bisect_left
 from fractions import Fraction
-from itertools import takewhile
+from itertools import chain, takewhile
 from typing import TypeVar
 
 from polyagent.agent.layout.calls import Call, Choose, Collect, Distribute, Halve, Malformed, OutOfRange
@@ -17,7 +18,6 @@ from polyagent.verifier.expression import (
     Factor,
     Term,
     Terms,
-    all_terms,
     monomial_order,
     polynomial,
 )
@@ -29,6 +29,7 @@ _Order = tuple[object, ...]
 
 MAX_RIGHT_TERMS = 8
 MAX_SITE_TERMS = 20_000
+LONG_SITE_TERMS = 64  # above this, a stretch that is already in place is copied and not shown again
 
 
 def write_step(state: Expression, window: int) -> Plan[Step]:
@@ -38,8 +39,10 @@ def write_step(state: Expression, window: int) -> Plan[Step]:
     except Refusal as refusal:
         raise Malformed(refusal.reason) from None
     factors = before.products[0]
-    if rule is not Rule.MUL:
-        after = polynomial((yield from _collect(tuple(all_terms(before)), window)))
+    if rule is Rule.FAC:
+        after = polynomial((yield from _collect(factors[0].terms, window)))
+    elif rule is Rule.SUM:
+        after = polynomial((yield from _add(factors[0].terms, before.products[1][0].terms, window)))
     elif len(factors) == 1:
         after = yield from _power(factors[0], window)
     else:
@@ -95,21 +98,33 @@ def _distribute(left: Terms, right: Terms, window: int) -> Plan[Terms]:
     return _joined(blocks)
 
 
+def _add(left: Terms, right: Terms, window: int) -> Plan[Terms]:
+    if len(left) + len(right) <= LONG_SITE_TERMS:
+        return _collect(left + right, window)
+    _require_small(len(left) + len(right))
+    return _merge(left, right, window, is_long=True)
+
+
 def _collect(terms: Terms, window: int) -> Plan[Terms]:
     _require_small(len(terms))
     runs = yield [Collect(chunk) for chunk in _chunks(terms, window)]
     while len(runs) > 1:
-        merged = yield from together(_merge(a, b, window) for a, b in zip(runs[::2], runs[1::2], strict=False))
+        pairs = zip(runs[::2], runs[1::2], strict=False)
+        merged = yield from together(_merge(a, b, window, len(terms) > LONG_SITE_TERMS) for a, b in pairs)
         runs = merged + runs[2 * len(merged) :]
     return _joined(runs)
 
 
-def _merge(left: Terms, right: Terms, window: int) -> Plan[Terms]:
+def _merge(left: Terms, right: Terms, window: int, is_long: bool) -> Plan[Terms]:
     """Merge two sorted runs. Each window shows the heads of both, and all windows go in one batch."""
     calls: list[Call] = []
     ends: list[_Order | None] = []
+    copied: list[Terms] = []  # before each window
     i = j = 0
     while i < len(left) and j < len(right):
+        ahead_left, ahead_right = (_ahead(left, i, right[j]), _ahead(right, j, left[i])) if is_long else ((), ())
+        copied.append(ahead_left + ahead_right)
+        i, j = i + len(ahead_left), j + len(ahead_right)
         a = left[i : i + max(window // 2, window - (len(right) - j))]
         b = right[j : j + window - len(a)]
         # Past the first place where a run is cut off, its unseen terms may belong in between.
@@ -121,8 +136,14 @@ def _merge(left: Terms, right: Terms, window: int) -> Plan[Terms]:
         calls.append(Collect(a + b))
         ends.append(end)
         i, j = i + used_left, j + used_right
-    answers = yield calls
-    return _joined([*map(_down_to, ends, answers), left[i:], right[j:]])
+    written = map(_down_to, ends, (yield calls))
+    return _joined([*chain.from_iterable(zip(copied, written, strict=True)), left[i:], right[j:]])
+
+
+def _ahead(run: Terms, start: int, other: Term) -> Terms:
+    """The stretch of a run that comes before the other run's next term, less one term for the network to place."""
+    stop = bisect_left(run, monomial_order(other.monomial), start, key=lambda term: monomial_order(term.monomial))
+    return run[start : max(start, stop - 1)]
 
 
 def _down_to(end: _Order | None, terms: Terms) -> Terms:

@@ -31,7 +31,7 @@ app.command()(train)
 def run() -> None:
     """Run the command in sys.argv. What the user can put right ends in one line, with no traceback."""
     try:
-        app(prog_name="polyagent")
+        app(prog_name="polyagent", windows_expand_args=False)  # or a*p would be matched against file names
     except (InputError, SettingsError, OSError) as error:
         warn(f"error: {printable(str(error))}")
         sys.exit(BAD_INPUT)

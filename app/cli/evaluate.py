@@ -68,7 +68,6 @@ def evaluate(
 def _import_policy(name: str) -> Any:
     sys.path.append(str(Path.cwd()))
     try:
-        found = pkgutil.resolve_name(name)
+        return pkgutil.resolve_name(name)
     except (ImportError, AttributeError, ValueError) as error:
         raise BadParameter(f"cannot import {name!r} as MODULE:NAME: {error}") from None
-    return found() if isinstance(found, type) else found

@@ -45,7 +45,11 @@ def prove(
     if file is not None:
         raise Exit(_prove_file(file, prover, variables, verbose, as_json))
     outcome = _read(Line(0, expression), variables)
-    raise Exit(_report(outcome if isinstance(outcome, InputError) else prover.prove([outcome])[0], 0, verbose, as_json))
+    if isinstance(outcome, InputError):
+        raise Exit(_report(outcome, 0, verbose, as_json))
+    with progress_bar("Proving", None):
+        (proof,) = prover.prove([outcome])
+    raise Exit(_report(proof, 0, verbose, as_json))
 
 
 def _one_expression(words: list[str], has_file: bool) -> str:
@@ -61,6 +65,8 @@ def _one_expression(words: list[str], has_file: bool) -> str:
 def _prove_file(file: str, prover: "Prover", variables: str, verbose: bool, as_json: bool) -> int:
     content = sys.stdin.buffer.read() if file == "-" else Path(file).read_bytes()
     lines = problem_lines(content.decode("utf-8-sig", errors="replace"))
+    if b"\0" in content:
+        raise InputError("the file is not UTF-8 text: save it as UTF-8")
     if not lines:
         raise InputError("the file has no problem in it")
     statuses: Counter[int] = Counter()

@@ -1,7 +1,6 @@
 """`polyagent train`."""
 
 import os
-import shutil
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -21,15 +20,17 @@ def train(
     variables: Annotated[int | None, Option(help="Variables in the configurations' problems.")] = None,
     tokens: Annotated[int | None, Option(min=1, help="The budget, in place of the recipe's.")] = None,
     minutes: Annotated[float, Option(min=0, help="A budget in time instead.", show_default=False)] = 0,
-    seed: int = 0,
-    out: Annotated[Path | None, Option(help="The checkpoint to write; by default in runs/.")] = None,
+    seed: Annotated[int | None, Option(help="Decides the first weights and the examples; by default 0.")] = None,
+    destination: Annotated[
+        str | None, Option("--out", metavar="PATH", help="The checkpoint to write; by default in runs/.")
+    ] = None,
     init: Annotated[str | None, Option(help="Start from this checkpoint's weights.")] = None,
     resume: Annotated[bool, Option("--resume", help="Go on with the interrupted run at --out.")] = False,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace what is at --out.")] = False,
     device: Device = "auto",
     workers: Annotated[int | None, Option(min=0, help="Processes that make examples.")] = None,
     compiled: Annotated[
-        bool | None, Option("--compile/--no-compile", help="By default, long runs compile if a compiler is there.")
+        bool | None, Option("--compile/--no-compile", help="By default, long runs compile if they can.")
     ] = None,
 ) -> None:
     """Train a policy on examples made on the fly."""
@@ -42,19 +43,20 @@ def train(
         load_recipe(recipe or ("two-variable" if config or variables else "general")), config, variables
     )
     chosen = replace(chosen, tokens=tokens or chosen.tokens)
-    out = out or Path("runs", f"{chosen.name}.safetensors")
-    if out.is_dir():
+    out = Path(destination or "runs")
+    if not destination or out.is_dir() or destination.endswith(("/", os.sep)):
         out /= f"{chosen.name}.safetensors"
 
-    from polyagent.agent.device import keep_freed_memory, pick_device
+    from polyagent.agent.device import can_compile, keep_freed_memory, pick_device
     from polyagent.agent.training.run import Run, metrics_path, resume_path
 
     keep_freed_memory()
     hardware = pick_device(device)
     if resume:
         run = Run.resume(out, hardware)
-        if (recipe or config) and replace(chosen, tokens=1) != replace(run.metadata.recipe, tokens=1):
-            raise SettingsError(f"the run at {out} has another recipe: leave the recipe out to go on with it")
+        same_recipe = replace(chosen, tokens=1) == replace(run.metadata.recipe, tokens=1)
+        if ((recipe or config or variables) and not same_recipe) or seed not in (None, run.metadata.seed):
+            raise SettingsError(f"the run at {out} has another recipe or seed: leave them out to go on with it")
         if tokens or minutes:
             run.set_budget(tokens, minutes)
     elif resume_path(out).exists() and not overwrite:
@@ -62,21 +64,16 @@ def train(
     elif out.exists() and not overwrite:
         raise SettingsError(f"{out} exists: choose another --out, or replace it with --overwrite")
     else:
-        run = Run.start(chosen, out, hardware, seed, minutes, init)
+        run = Run.start(chosen, out, hardware, seed or 0, minutes, init)
 
     budget = run.metadata
-    if compiled is None:
-        long = (
-            budget.minutes >= WORTH_COMPILING_MINUTES
-            if budget.minutes
-            else budget.recipe.tokens >= WORTH_COMPILING_TOKENS
-        )
-        compiled = long and shutil.which(os.environ.get("CXX", "g++")) is not None
+    if compiled is None and _is_long(budget.minutes, budget.recipe.tokens) and not (compiled := can_compile(hardware)):
+        warn("Training uncompiled, at about half the speed: torch.compile needs a C++ compiler and Python's headers.")
     if workers is None:
         workers = max(1, (os.cpu_count() or 1) - 2) if hardware.type == "cuda" else 1
     try:
         with progress_bar(f"Training {budget.recipe.name}", total=1) as advance_to:
-            for status in run.train(workers, compiled):
+            for status in run.train(workers, bool(compiled)):
                 advance_to(status.progress, "" if status.accuracy is None else f"validation {status.accuracy:.1f}%")
     except KeyboardInterrupt:
         warn(f"Stopped. The run is saved as of the last minute; go on with: polyagent train --out {out} --resume")
@@ -84,3 +81,7 @@ def train(
     done = run.metadata
     say(f"Trained on {done.tokens:,} tokens in {done.examples:,} examples; validation accuracy {status.accuracy:.1f}%.")
     say(f"Wrote {out} and {metrics_path(out)}.")
+
+
+def _is_long(minutes: float, tokens: int) -> bool:
+    return minutes >= WORTH_COMPILING_MINUTES if minutes else tokens >= WORTH_COMPILING_TOKENS

@@ -67,7 +67,10 @@ def _footnotes(report: Report) -> Iterator[Text]:
     if sources := dict.fromkeys(str(cell.published["source"]) for cell in report.cells if cell.published):
         yield Text(f"Paper: Agarwal, Aditya and Goyal (2021), {'; '.join(sources)}.", "dim")
     yield Text("Dist.: in or out of the checkpoint's training distribution; ? if not known.", "dim")
-    yield Text(f"T: the lowest threshold with precision {WANTED_PRECISION} on the validation split.", "dim")
+    sample = f"{report.cells[0].validation.proofs:,} validation proofs a cell"
+    yield Text(f"T: the lowest threshold with precision {WANTED_PRECISION} on {sample}.", "dim")
+    if report.protocol.arithmetic:
+        yield Text("Search: the kernel checks each call; one that fails is tried in smaller windows.", "dim")
 
 
 def _failed_steps(report: Report, count: int) -> Iterator[RenderableType]:

@@ -1,10 +1,13 @@
 """The problems of a file as people save it: one a line, among blank lines, comments and exercise labels."""
 
 import re
+from collections import defaultdict
 from itertools import pairwise
 from typing import NamedTuple
 
-_LABEL = re.compile(r"([0-9]{1,9})(?:\.(?![0-9])|\))\s*|\(([0-9]{1,9})\)\s+")
+_LABEL = re.compile(r"(?P<bracket>\()?(?P<mark>[0-9]{1,9}|[a-z])(?P<close>\)|(?(bracket)\)|\.(?![0-9])))(?P<space>\s*)")
+_DECIMAL = re.compile(r"[0-9]+\.[0-9]")
+_DOUBT = "the line may start with an exercise label or with a factor: remove the label, or write the factor with *"
 
 
 class Line(NamedTuple):
@@ -16,13 +19,36 @@ class Line(NamedTuple):
 def problem_lines(text: str) -> list[Line]:
     stripped = (line.partition("#")[0].strip() for line in re.split(r"\r\n?|\n", text))
     lines = [Line(number, line) for number, line in enumerate(stripped, 1) if line]
-    labels = {line.number: label for line in lines if (label := _LABEL.match(line.text))}
-    bracketed = {number for number, label in labels.items() if label[2]}
-    if 2 * len(bracketed) <= len(lines) and len(bracketed) == len(labels):
-        return lines  # a few lines that start with a factor such as (3)
-    numbers = [int(label[1] or label[2]) for label in labels.values()]
-    in_sequence = all(b in (a + 1, 1) for a, b in pairwise(numbers)) and (len(numbers) > 1 or numbers == [1])
-    if in_sequence:
-        return [Line(n, line[labels[n].end() :] if n in labels else line) for n, line, _ in lines]
-    trouble = "the line starts with what may be a label, but the labels are not in sequence: remove it, or add *"
-    return [Line(n, line, trouble if n in labels else "") for n, line, _ in lines]
+    series: dict[tuple[bool, bool], dict[int, re.Match[str]]] = defaultdict(dict)
+    for index, line in enumerate(lines):
+        if label := _LABEL.match(line.text):
+            series[label["mark"].isalpha(), bool(label["bracket"] and not label["space"])][index] = label
+    # Among labels such as `3.x`, the line `2.5x` may be one more.
+    if any(label["close"] == "." and not label["space"] for label in series[False, False].values()):
+        lines = [line._replace(trouble=_DOUBT) if _DECIMAL.match(line.text) else line for line in lines]
+    for labels in series.values():
+        for (index, label), is_label in zip(labels.items(), _verdicts(list(labels.values()), len(lines)), strict=True):
+            if is_label is None:
+                lines[index] = lines[index]._replace(trouble=_DOUBT)
+            elif is_label:
+                lines[index] = lines[index]._replace(text=lines[index].text[label.end() :])
+    return lines
+
+
+def _verdicts(labels: list[re.Match[str]], line_count: int) -> list[bool | None]:
+    """Whether each of a series is a label: True, False for a factor, or None when it could be either."""
+    numbers = [int(label["mark"]) if label["mark"].isdigit() else ord(label["mark"]) - ord("a") + 1 for label in labels]
+    several = len(set(numbers)) > 1
+    rising = several and all(b > a or b == 1 for a, b in pairwise(numbers))
+    counting = several and all(b in (a + 1, 1) for a, b in pairwise(numbers))
+
+    def verdict(label: re.Match[str]) -> bool | None:
+        if not label["bracket"]:
+            return label["close"] == ")" or rising or numbers == [1] or None
+        if not label["space"]:
+            return None if counting and numbers[0] == 1 else False
+        if counting or (len(labels) == 1 and label["mark"] == "1"):
+            return True
+        return None if rising or 2 * len(labels) > line_count else False
+
+    return [verdict(label) for label in labels]

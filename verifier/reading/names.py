@@ -16,8 +16,8 @@ GREEK_LETTERS = {
 GREEK_NAMES = frozenset(GREEK_LETTERS.values())
 
 _FUNCTION = re.compile(r"(?:arc|a)?(?:sin|cos|tan)|cot|sec|csc|log|ln|exp|sqrt|cbrt")
-_FUNCTIONS_BEFORE_A_BRACKET = frozenset(["abs", "max", "min", "gcd", "lcm", "sum", "sgn", "det"])
-_SHORT_WORDS = frozenset(["and", "or", "the", "of", "is", "if", "to", "for", "let", "add", "mod", "div", "nan", "inf"])
+_FUNCTION_BEFORE_A_BRACKET = re.compile(r"abs|max|min|gcd|lcm|sum|sgn|det|.?ln|lg|c?tg")
+_SHORT_WORD = re.compile(r"and|or|the|of|is|if|to|for|let|add|mod|div|abs|nan|inf")
 _DECLARED = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,39}")
 _INDEXED = re.compile(r"([A-Za-z]+?)_?([0-9]+)")
 
@@ -38,6 +38,8 @@ class Names:
                 raise InputError(f"{name!a} cannot be a variable: use a letter, then up to 39 letters, digits or _")
         self.declared = frozenset(names)
         self.spellings = {_identity(name): name for name in names}
+        if twin := next((name for name in names if self.spellings[_identity(name)] != name), None):
+            raise InputError(f"{twin} and {self.spellings[_identity(twin)]} are one variable: rename one of them")
         self.doubtful: dict[str, int] = {}  # names that may turn out to be something else, with their places
 
     def variable(self, stem: str, index: str, position: int, bare: bool) -> str:
@@ -61,13 +63,17 @@ class Names:
         function = _FUNCTION.match(letters.lower())
         if function and len(letters) - function.end() < 2:
             raise InputError(f"not a polynomial: {function[0]} is a function", self.text, position)
-        if letters.lower() in _FUNCTIONS_BEFORE_A_BRACKET and after == "(":
+        if _FUNCTION_BEFORE_A_BRACKET.fullmatch(letters.lower()) and after == "(":
             raise InputError(f"not a polynomial: {letters} is a function", self.text, position)
         stands_alone = not before.strip() and not self.text[end : end + 1].strip()
-        if len(letters) > 3 or (letters.lower() in _SHORT_WORDS and stands_alone):
+        if len(letters) > 3 or (_SHORT_WORD.fullmatch(letters.lower()) and stands_alone):
             word = letters[:20]
             advice = f"write {'*'.join(word)} for a product, or declare a name with --vars {word}"
             raise InputError(f"{word!r} is a word: {advice}", self.text, position)
+        for parts in ((letters[:2], letters[2:]), (letters[:1], letters[1:])):
+            if len(letters) == 3 and any(len(part) == 2 and (part == "pi" or part in self.declared) for part in parts):
+                cause = f"{letters} has two readings: write {'*'.join(parts)} or {'*'.join(letters)}"
+                raise InputError(cause, self.text, position)
         return list(letters)
 
     def refuse_two_readings(self) -> None:

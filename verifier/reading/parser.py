@@ -17,7 +17,7 @@ from polyagent.verifier.expression import (
     polynomial,
     written_term,
 )
-from polyagent.verifier.limits import MAX_DEGREE, MAX_NESTING, TooLarge, require_within_limits
+from polyagent.verifier.limits import MAX_DEGREE, MAX_NESTING, Budget, TooLarge
 from polyagent.verifier.points import value_at
 from polyagent.verifier.printer import shorten
 from polyagent.verifier.reading.errors import InputError, printable
@@ -89,6 +89,7 @@ class _Parser:
     def __init__(self, text: str, variables: Iterable[str]) -> None:
         self.text, self.tokens = text, tokenize(text, variables)
         self.index, self.depth, self.next = 0, 0, self.tokens[0]
+        self.budget = Budget()  # one for the whole text, constant exponents and divisors included
 
     def sum(self) -> Expression:
         products: list[Product] = []
@@ -242,7 +243,7 @@ class _Parser:
 
     def within_limits(self, token: Token, expression: Expression) -> Expression:
         try:
-            require_within_limits(expression)
+            self.budget.spend_on(expression)
         except TooLarge as reason:
             raise self.error(str(reason), token) from None
         return expression
@@ -253,6 +254,8 @@ class _Parser:
         return (tokens[1].value, tokens[4].value) if plain else None
 
     def refuse_doubtful_neighbours(self) -> None:
+        if "\n" in self.text[self.tokens[self.index - 1].position : self.next.position]:
+            raise self.error("a new line has two readings: write * for a product, or use --file for several problems")
         after_number = self.tokens[self.index - 1].kind == "number" and self.tokens[self.index - 2].kind != "^"
         is_fraction = self.next.kind == "frac" and self.frac_of_numbers(self.index + 1)
         if after_number and (self.next.kind == "number" or is_fraction):

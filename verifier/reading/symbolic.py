@@ -11,18 +11,18 @@ from polyagent.verifier.reading.errors import InputError
 from polyagent.verifier.reading.names import GREEK_LETTERS
 
 
-def from_sympy(expression: sympy.Basic) -> tuple[str, list[str]]:
-    """The text, and the names to declare with it."""
+def from_sympy(expression: sympy.Basic) -> tuple[str, dict[str, sympy.Symbol]]:
+    """The text, and the symbol behind each name in it."""
     if not isinstance(expression, sympy.Basic):
         raise TypeError(f"a problem is text or a SymPy expression, not {type(expression).__name__}")
     if isinstance(expression, sympy.Poly):
         expression = expression.as_expr()
     sides = expression.args if isinstance(expression, sympy.Eq) else (expression,)
     text = " = ".join(_text(side, 0) for side in sides)
-    names = sorted(GREEK_LETTERS.get(symbol.name, symbol.name) for symbol in expression.free_symbols)
-    if len(set(names)) < len(names):
+    symbols = {GREEK_LETTERS.get(symbol.name, symbol.name): symbol for symbol in expression.free_symbols}
+    if len(symbols) < len(expression.free_symbols):
         raise InputError("two different symbols have the same name")
-    return text, names
+    return text, symbols
 
 
 def _text(node: sympy.Basic, depth: int) -> str:

@@ -38,14 +38,14 @@ _SYMBOLS = {
     }.items()
     for spelling in spellings.split()
 }
-_SMALL_DIGITS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹₀₁₂₃₄₅₆₇₈₉", "0123456789" * 2)
+_SMALL_DIGITS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹₀₁₂₃₄₅₆₇₈₉", "-" + "0123456789" * 2)
 _WRAPPERS = (("$$", "$$"), ("$", "$"), (r"\(", r"\)"), (r"\[", r"\]"))
 _TOKEN = re.compile(
     r"""(?P<space>  [\s~\u200b\u2062\ufeff]+ | \\[,;:!\ ]
                   | \\(?:left|right|[bB]igg?[lr]?|q?quad|displaystyle)(?![A-Za-z]))
       | (?P<number> [0-9]+(?:\.[0-9]+)? | \.[0-9]+)
       | (?P<letters>[A-Za-z]+)
-      | (?P<superscript>[⁰¹²³⁴⁵⁶⁷⁸⁹]+)
+      | (?P<superscript>⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+)
       | (?P<symbol> \*\* | == | \\[A-Za-z]+ | \\[{}] | .)""",
     re.VERBOSE | re.DOTALL,
 )
@@ -150,11 +150,11 @@ class _Scanner:
 
 
 def _why_not(found: str) -> str:
-    if found in ("√", "∛", "|", "!", "⁻", "ⁿ", r"\sqrt", r"\sin", r"\cos", r"\tan", r"\log", r"\ln", r"\exp"):
+    if found in ("√", "∛", "|", "!", "ⁿ", r"\sqrt", r"\sin", r"\cos", r"\tan", r"\log", r"\ln", r"\exp"):
         return f"not a polynomial: {found} has no place in one"
     if found in ("<", ">", "≤", "≥", "≠", r"\le", r"\ge", r"\leq", r"\geq", r"\neq"):
         return "inequalities are not supported"
-    if found in ("\0", "\ufffd"):
+    if found == "\ufffd":
         return "this is not UTF-8 text: save the file as UTF-8"
     if found == "_":
         return "an index is a number or one letter, as in x_1: declare other names with --vars"
