@@ -15,6 +15,8 @@ from polyagent.verifier.expression import Expression, Factor, polynomial
 from polyagent.verifier.kernel import require_normal_form, require_pairwise
 from polyagent.verifier.steps import Refusal, next_site
 
+MANY_CALLS = 4  # in a larger site, halving a window comes first: it costs a fifth of a beam
+
 
 @dataclass(frozen=True)
 class GuidedPolicy:
@@ -41,11 +43,12 @@ class _Search:
         return [*self.refused[: self.beam - 1], found]
 
     def answers(self, calls: list[Call]) -> Asking[Request, list[Answer]]:
-        return together(map(self.answer, calls))
+        return together(self.answer(call, is_one_of_many=len(calls) > MANY_CALLS) for call in calls)
 
-    def answer(self, call: Call) -> Asking[Request, Answer]:
+    def answer(self, call: Call, is_one_of_many: bool) -> Asking[Request, Answer]:
         """Greedy, then the beam in order, then the same in windows of half the size."""
-        for width in (1, self.beam):
+        smaller = in_smaller_windows(call)
+        for width in (1,) if smaller and is_one_of_many else (1, self.beam):
             (ranked,) = yield [Request(self.layout.source(call), width)]
             for rank, hypothesis in enumerate(ranked, 1):
                 try:
@@ -56,7 +59,7 @@ class _Search:
                 else:
                     self.taken.append(hypothesis)
                     return answer
-        if smaller := in_smaller_windows(call):
+        if smaller:
             return (yield from relay(smaller, self.answers))
         raise Malformed(f"no hypothesis of a {type(call).__name__} call was accepted")
 

@@ -34,6 +34,7 @@ class Problems:
     configs: tuple[Config, ...] = ()  # for the paper's sampler; one that is listed twice is drawn twice as often
     variables: int = 2
     leans: tuple[float, ...] = (0.0,)  # each problem takes one of these; see Sampler.lean
+    degree_lean: float = 0.0
     choose_share: float = 0.1  # Choose calls are many and easy, so only this share is kept
 
     def __post_init__(self) -> None:
@@ -41,8 +42,8 @@ class Problems:
             raise SettingsError('source = "paper" and a list of configs go together')
         if not 1 <= self.variables <= MAX_VARIABLES:
             raise SettingsError(f"variables must be from 1 to {MAX_VARIABLES}")
-        if not self.leans or min(self.leans) < 0 or not 0 < self.choose_share <= 1:
-            raise SettingsError("leans must be a list of numbers from 0 up, and choose_share above 0 and at most 1")
+        if not self.leans or min(*self.leans, self.degree_lean) < 0 or not 0 < self.choose_share <= 1:
+            raise SettingsError("leans and degree_lean must be from 0 up, and choose_share above 0 and at most 1")
 
 
 @dataclass(frozen=True)

@@ -38,6 +38,7 @@ class Sampler:
     variables: int
     rng: Random
     lean: float = 0.0  # 0 is the paper's distribution; more favours large problems within the same limits
+    degree_lean: float = 0.0  # the share of that lean which also favours terms of high degree
 
     def __post_init__(self) -> None:
         if not 1 <= self.variables <= MAX_VARIABLES:
@@ -76,13 +77,16 @@ class Sampler:
         chosen = sorted(range(1, self.variables + 1), key=lambda _: random())[: 1 + int(random() * self.variables)]
         terms = []
         for _ in range(self._size(1, min(config.factor_terms, terms_left))):
-            degree = int(random() * (min(config.factor_degree, degree_left) + 1))
+            degree = self._leaning(0, min(config.factor_degree, degree_left), self.lean * self.degree_lean)
             indices = tuple(sorted([chosen[int(random() * len(chosen))] for _ in range(degree)]))
             terms.append(Term(self._size(1, min(config.factor_coefficient, coefficient_left)), *_spelled(indices)))
         return tuple(sorted(terms, key=lambda term: monomial_order(term.monomial)))
 
     def _size(self, low: int, high: int) -> int:
-        share = self.rng.random() ** (1 / (1 + self.lean)) if self.lean else self.rng.random()
+        return self._leaning(low, high, self.lean)
+
+    def _leaning(self, low: int, high: int, lean: float) -> int:
+        share = self.rng.random() ** (1 / (1 + lean)) if lean else self.rng.random()
         return min(high, low + int(share * (high - low + 1)))
 
     def _too_tight(self) -> SettingsError:

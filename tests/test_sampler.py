@@ -26,7 +26,7 @@ def largest(terms):
 
 @pytest.mark.parametrize(("config", "variables", "lean"), list(product(CONFIGS.values(), (1, 2), (0, 1))))
 def test_every_constraint_of_table_1_holds_and_is_reached(config, variables, lean):
-    sampler, reached = Sampler(config, variables, Random(0), lean), set()
+    sampler, reached = Sampler(config, variables, Random(0), lean, degree_lean=0.5), set()
     for _ in range(300):
         problem, endpoint = sampler.draw()
         assert endpoint == expand(problem) and largest(endpoint) <= config.sum_coefficient

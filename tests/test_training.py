@@ -7,7 +7,6 @@ import pytest
 import torch
 from safetensors.torch import save_file
 
-from polyagent import checkpoints
 from polyagent.agent import checkpoint
 from polyagent.agent.checkpoint import load_checkpoint, save_checkpoint
 from polyagent.agent.recipe import load_recipe
@@ -27,6 +26,7 @@ tokens = 30000
 batch_tokens = 512
 learning_rate = 0.02
 screening = 2
+screening_from = 0.2
 model = { width = 32, layers = 1 }
 layout = { arithmetic = "own", monomials = "dense" }
 problems = { source = "paper", configs = ["small-coeff"], variables = 1 }
@@ -128,11 +128,13 @@ def test_a_bad_recipe_names_its_fault(tmp_path, text, cause):
 
 
 @pytest.mark.parametrize("name", ["general", "two-variable", "small-coeff"])
-def test_a_shipped_checkpoint_has_its_recipe_and_saves_to_the_same_bytes(name, tmp_path):
-    model, metadata = load_checkpoint(name)
-    assert metadata.recipe == load_recipe(name)
-    save_checkpoint(tmp_path / "copy", model, metadata)
-    assert (tmp_path / "copy").read_bytes() == checkpoints.locate(name, ".safetensors").read_bytes()
+def test_a_shipped_checkpoint_has_its_recipe(name):
+    assert load_checkpoint(name)[1].recipe == load_recipe(name)
+
+
+def test_loading_and_saving_again_gives_the_same_bytes(random_checkpoint, tmp_path):
+    save_checkpoint(tmp_path / "copy", *load_checkpoint(random_checkpoint))
+    assert (tmp_path / "copy").read_bytes() == random_checkpoint.read_bytes()
 
 
 def test_a_truncated_foreign_or_newer_checkpoint_is_named(tmp_path, random_checkpoint, monkeypatch):

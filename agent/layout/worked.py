@@ -140,14 +140,14 @@ def _shown(stages: bytes, count: int) -> Sequence[int]:
 
 
 def longest_output(source: Tokens) -> int:
-    """A generous bound, which stops an output that never ends."""
+    """A bound on the right output, which stops one that never ends."""
     if source[0] in (v.CHOOSE, v.HALVE):
         return 5
     if source[0] == v.COLLECT:
-        return 2 * len(source)
+        return len(source) * (2 if source[-2] in v.DIGITS else 1)  # running totals take more room than their terms
     split = source.index(v.RIGHT[0])
     lefts, rights = sum(token in v.LEFT for token in source), sum(token in v.RIGHT for token in source)
-    return 2 * (rights * split + lefts * (len(source) - split))
+    return rights * split + lefts * (len(source) - split)
 
 
 def _highest(left: Terms, right: Terms, names: tuple[str, ...]) -> Monomial:

@@ -54,7 +54,8 @@ def _training_problem(recipe: Recipe, rng: Random) -> Expression:
     if settings.source is Source.WIDE:
         return wide_problem(rng)
     while True:
-        sampler = Sampler(rng.choice(settings.configs), settings.variables, rng, rng.choice(settings.leans))
+        config, lean = rng.choice(settings.configs), rng.choice(settings.leans)
+        sampler = Sampler(config, settings.variables, rng, lean, settings.degree_lean)
         problem, endpoint = sampler.draw(Split.TRAIN)
         # A problem that happens to use fewer variables would put those benchmarks in distribution.
         if len(variables_of(endpoint)) == settings.variables:
@@ -77,7 +78,10 @@ def _worth(call: Call, recipe: Recipe) -> float:
             return 1.0
     if recipe.layout.arithmetic is Arithmetic.CALCULATOR:
         return 0.2 + size / 8
-    return 0.03 + size / 70 + arithmetic + max(0, exponent - 7) / 4
+    least = (
+        0.25 if recipe.screening > 1 else 0.03
+    )  # screening finds the short calls that are still wrong, if it sees them
+    return least + size / 70 + arithmetic + max(0, exponent - 7) / 4
 
 
 def _largest(terms: Terms) -> float:
