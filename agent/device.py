@@ -1,6 +1,5 @@
 """Choosing the device, and what it is good at."""
 
-import ctypes
 import platform
 
 import torch
@@ -37,11 +36,3 @@ def describe(device: torch.device) -> str:
     if device.type == "cuda":
         return torch.cuda.get_device_name(device)
     return f"{device.type}, {platform.machine()}, {torch.get_num_threads()} threads"
-
-
-def keep_freed_memory() -> None:
-    """glibc hands large blocks back at once, and faulting them in again takes a fifth of a CPU training step."""
-    if platform.libc_ver()[0] == "glibc":
-        mallopt, trim_threshold, mmap_threshold = ctypes.CDLL(None).mallopt, -1, -3
-        mallopt(trim_threshold, 2**30)
-        mallopt(mmap_threshold, 2**25)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import sympy
 
@@ -14,26 +14,9 @@ from polyagent.agent.merging import merge
 from polyagent.agent.policy import Policy, require_beam
 from polyagent.agent.prover import derive
 from polyagent.env.settings import build
+from polyagent.problem import Problem, to_problem
 from polyagent.proof import Proof
-from polyagent.verifier.expression import Expression
-from polyagent.verifier.reading import read_problem
-from polyagent.verifier.reading.symbolic import from_sympy
 from polyagent.verifier.steps import Granularity
-
-
-class Problem(NamedTuple):
-    text: str
-    sides: tuple[Expression, ...]
-    symbols: dict[str, sympy.Symbol]  # of a problem that came from SymPy
-
-
-def to_problem(source: str | sympy.Basic, variables: str | Iterable[str] = ()) -> Problem:
-    """Raises InputError. `variables` declares longer names, as a list or with commas between them."""
-    if isinstance(source, str):
-        names = variables.replace(",", " ").split() if isinstance(variables, str) else variables
-        return Problem(source, read_problem(source, names), {})
-    text, symbols = from_sympy(source)
-    return Problem(text, read_problem(text, sorted(symbols)), symbols)
 
 
 @dataclass(frozen=True)

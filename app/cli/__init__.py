@@ -8,6 +8,7 @@ import typer
 
 from polyagent.cli.evaluate import evaluate
 from polyagent.cli.options import BAD_INPUT
+from polyagent.cli.process import set_up_process
 from polyagent.cli.prove import prove
 from polyagent.cli.train import train
 from polyagent.display.console import warn
@@ -38,10 +39,7 @@ def run() -> None:
 
 
 def main() -> None:
-    # Importing torch and decoding make millions of long-lived objects, which the default would scan again and again.
-    gc.set_threshold(200_000)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # a pipe on Windows would otherwise refuse ✓
+    set_up_process()
     try:
         run()
     finally:

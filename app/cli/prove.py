@@ -11,13 +11,14 @@ from typer import Argument, BadParameter, Exit, Option
 
 from polyagent.cli.options import BAD_INPUT, NOT_PROVED, PROVED, Beam, Device, Json
 from polyagent.display.console import console, progress_bar, say, warn
+from polyagent.problem import Problem, to_problem
 from polyagent.verifier.reading import InputError
 from polyagent.verifier.reading.lines import Line, problem_lines
 from polyagent.verifier.steps import Granularity
 
 if TYPE_CHECKING:
     from polyagent.proof import Proof
-    from polyagent.proving import Problem, Prover
+    from polyagent.proving import Prover
 
 LINES_PER_BATCH = 1024
 
@@ -38,17 +39,18 @@ def prove(
 
     Exit status: 0 proved, 1 false or not proved, 2 bad input.
     """
+    expression = _one_expression(words or [], has_file=file is not None)
+    problem = _read(Line(0, expression), variables) if file is None else None
+    if isinstance(problem, InputError):
+        raise Exit(_report(problem, 0, verbose, as_json))
+
     from polyagent.proving import Prover
 
-    expression = _one_expression(words or [], has_file=file is not None)
     prover = Prover(granularity, beam, checkpoint, device, policy_only)
-    if file is not None:
-        raise Exit(_prove_file(file, prover, variables, verbose, as_json))
-    outcome = _read(Line(0, expression), variables)
-    if isinstance(outcome, InputError):
-        raise Exit(_report(outcome, 0, verbose, as_json))
+    if problem is None:
+        raise Exit(_prove_file(file or "", prover, variables, verbose, as_json))
     with progress_bar("Proving", None):
-        (proof,) = prover.prove([outcome])
+        (proof,) = prover.prove([problem])
     raise Exit(_report(proof, 0, verbose, as_json))
 
 
@@ -85,9 +87,7 @@ def _prove_file(file: str, prover: "Prover", variables: str, verbose: bool, as_j
     return max(statuses)
 
 
-def _read(line: Line, variables: str) -> "Problem | InputError":
-    from polyagent.proving import to_problem
-
+def _read(line: Line, variables: str) -> Problem | InputError:
     try:
         return InputError(line.trouble, line.text) if line.trouble else to_problem(line.text, variables)
     except InputError as error:

@@ -47,10 +47,9 @@ def train(
     if not destination or out.is_dir() or destination.endswith(("/", os.sep)):
         out /= f"{chosen.name}.safetensors"
 
-    from polyagent.agent.device import can_compile, keep_freed_memory, pick_device
+    from polyagent.agent.device import can_compile, pick_device
     from polyagent.agent.training.run import Run, metrics_path, resume_path
 
-    keep_freed_memory()
     hardware = pick_device(device)
     if resume:
         run = Run.resume(out, hardware)
