@@ -1,7 +1,6 @@
 """The commands. Each parses options, calls the library and prints; torch is imported only when it is needed."""
 
 import gc
-import io
 import sys
 
 import typer
