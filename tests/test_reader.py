@@ -235,7 +235,15 @@ def test_files_lose_comments_and_labels(text, expected):
 
 @pytest.mark.parametrize(
     ("text", "doubted"),
-    [("(1) (x)\n(3) (x)", [1, 2]), ("(1)x\n(2)(x)", [1, 2]), ("1.2x\n2.(x)\n3.x", [1]), ("2. x + 1", [1])],
+    [
+        ("(1) (x)\n(3) (x)", [1, 2]),
+        ("(1)x\n(2)(x)", [1, 2]),
+        ("1.2x\n2.(x)\n3.x", [1]),
+        ("2. x + 1", [1]),
+        ("(1) + x", [1]),
+        ("y\n(1) − x", [2]),
+        ("(1) (x)", []),
+    ],
 )
 def test_what_may_be_a_label_or_a_factor_is_not_guessed(text, doubted):
     assert [line.number for line in problem_lines(text) if "label" in line.trouble] == doubted

@@ -47,8 +47,11 @@ def _verdicts(labels: list[re.Match[str]], line_count: int) -> list[bool | None]
             return label["close"] == ")" or rising or numbers == [1] or None
         if not label["space"]:
             return None if counting and numbers[0] == 1 else False
-        if counting or (len(labels) == 1 and label["mark"] == "1"):
+        if counting:
             return True
+        if len(labels) == 1 and label["mark"] == "1":
+            # As a factor it would change nothing, but before a sign it may be a term.
+            return None if re.match(r"[^\w(\[{\\$.]", label.string[label.end() :]) else True
         return None if rising or 2 * len(labels) > line_count else False
 
     return [verdict(label) for label in labels]
