@@ -54,8 +54,9 @@ class _Search:
                 try:
                     answer = self.checked(call, hypothesis)
                 except (Malformed, Refusal) as reason:
-                    note = f"hypothesis {rank} of a {type(call).__name__} call: {reason}"
-                    self.refused += [Proposal(None, hypothesis.log_probability, note=note)] * (width > 1)
+                    if width > 1:  # the prover has already shown the greedy step
+                        note = f"hypothesis {rank} of a {type(call).__name__} call: {reason}"
+                        self.refused.append(Proposal(None, hypothesis.log_probability, note=note))
                 else:
                     self.taken.append(hypothesis)
                     return answer

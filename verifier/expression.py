@@ -144,6 +144,9 @@ def is_normal(terms: Terms) -> bool:
     return bool(terms)
 
 
+NEGATION = Factor((Term(-1),))  # the minus of -(x + 1)
+
+
 def written_term(coefficient: Number, spelling: Spelling) -> Term:
     """The term with these distinct variables, which remembers its spelling if that is not the tidy one."""
     powers = [(name, 1 if power is None else power) for name, power in spelling if name != "1" and power != 0]

@@ -3,10 +3,19 @@
 import re
 from decimal import Decimal
 
-from polyagent.verifier.expression import DIVISOR, Expression, Factor, Number, Product, Term, Terms, tidy_spelling
+from polyagent.verifier.expression import (
+    DIVISOR,
+    NEGATION,
+    Expression,
+    Factor,
+    Number,
+    Product,
+    Term,
+    Terms,
+    tidy_spelling,
+)
 
 MARK = "\0"  # on both sides of a marked part
-_MINUS_ONE = Factor((Term(-1),))
 
 
 def show(expression: Expression, marked: tuple[int, ...] = (), factors: int = 1) -> str:
@@ -55,7 +64,7 @@ def _term(term: Term) -> str:
 
 
 def _product(product: Product, may_start_bare: bool, marked: tuple[int, ...], factors: int) -> str:
-    is_negation = len(product) > 1 and product[0] == _MINUS_ONE and product[1].power != DIVISOR
+    is_negation = len(product) > 1 and product[0] == NEGATION and product[1].power != DIVISOR
     inside_mark = len(marked) > 1 and isinstance(product[marked[0]].body, Expression)
     signs: list[str] = []
     texts: list[str] = []

@@ -7,6 +7,7 @@ from math import gcd
 
 from polyagent.verifier.expression import (
     DIVISOR,
+    NEGATION,
     Expression,
     Factor,
     Number,
@@ -25,7 +26,6 @@ from polyagent.verifier.reading.tokens import Token, tokenize
 
 _CLOSING = {"(": ")", "[": "]", "{": "}"}
 _OPERAND_STARTS = frozenset(["number", "name", "frac", *_CLOSING])
-_MINUS_ONE = Factor((Term(-1),))
 
 
 def read(text: str, variables: Iterable[str] = ()) -> Expression:
@@ -126,12 +126,12 @@ class _Parser:
         power = self.power(base)
         if isinstance(base, Expression) or (power is not None and not isinstance(base, str)):
             inside = base if isinstance(base, Expression) else polynomial((Term(base),))
-            parts += [*[_MINUS_ONE] * minuses, self.raised(inside, power, token)]
+            parts += [*[NEGATION] * minuses, self.raised(inside, power, token)]
             return
         last = parts[-1] if parts else None
         if not (isinstance(base, str) and isinstance(last, _OpenTerm)) or minuses or base in last.powers:
             last = _OpenTerm(-1 if minuses else 1)
-            parts += [*[_MINUS_ONE] * (minuses - 1), last]
+            parts += [*[NEGATION] * (minuses - 1), last]
         if isinstance(base, str):
             last.powers[base] = power
         else:
