@@ -1,21 +1,19 @@
 """Checkpoint files: safetensors, with one JSON string of metadata that says how the weights were made."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor
 
 from polyagent import checkpoints
-from polyagent.agent.layout import vocabulary
-from polyagent.agent.model import Transformer
+from polyagent.agent.models import Model, new_model
 from polyagent.agent.recipe import Problems, Recipe
 from polyagent.env.settings import SettingsError, build
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # version 1 lacks some keys, and their defaults say what it meant
 _KEY = "polyagent"
 
 
@@ -32,10 +30,13 @@ class Metadata:
     steps: int = 0
     jobs: int = 0  # lots of examples drawn so far
     seconds: float = 0.0
+    scores: tuple[tuple[float, ...], ...] = ()  # under a curriculum, the last few of each task
 
     @property
     def trained_on(self) -> tuple[Problems, ...]:
-        return (*self.inherited, self.recipe.problems)
+        problems, curriculum = self.recipe.problems, self.recipe.curriculum
+        tasks = [config for task in curriculum.order for config in curriculum.configs(task, problems.configs)]
+        return (*self.inherited, replace(problems, configs=tuple(tasks)) if tasks else problems)
 
 
 def write_tensors(path: Path, tensors: dict[str, Tensor], metadata: Metadata) -> None:
@@ -55,16 +56,16 @@ def read_tensors(path: Path) -> tuple[dict[str, Tensor], Metadata]:
             tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
     except (SafetensorError, KeyError, ValueError, AttributeError, TypeError):
         raise SettingsError(f"{path} is not a polyagent checkpoint, or it is damaged") from None
-    if version != FORMAT_VERSION:
-        raise SettingsError(f"{path} has format version {version}, and this release reads {FORMAT_VERSION}: upgrade")
+    if version not in range(1, FORMAT_VERSION + 1):
+        raise SettingsError(f"{path} has format version {version}, and this reads up to {FORMAT_VERSION}: upgrade")
     return tensors, build(Metadata, header)
 
 
-def save_checkpoint(path: Path, model: Transformer, metadata: Metadata) -> None:
+def save_checkpoint(path: Path, model: Model, metadata: Metadata) -> None:
     write_tensors(path, {name: weight.half() for name, weight in model.state_dict().items()}, metadata)
 
 
-def load_checkpoint(source: str | Path) -> tuple[Transformer, Metadata]:
+def load_checkpoint(source: str | Path) -> tuple[Model, Metadata]:
     """A shipped checkpoint by name, or any by its path."""
     path = checkpoints.locate(source, ".safetensors")
     weights, metadata = read_tensors(path)
@@ -74,7 +75,3 @@ def load_checkpoint(source: str | Path) -> tuple[Transformer, Metadata]:
     except RuntimeError:
         raise SettingsError(f"the weights in {path} do not fit the model that it describes") from None
     return model, metadata
-
-
-def new_model(recipe: Recipe, seed: int = 0) -> Transformer:
-    return Transformer(recipe.model, vocabulary.SIZE, torch.Generator().manual_seed(seed))

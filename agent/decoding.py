@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from polyagent.agent.layout.vocabulary import END, PAD, Tokens
-from polyagent.agent.model import LOOKBACK, Rows, Transformer, fused_attention
+from polyagent.agent.transformer import LOOKBACK, Rows, Transformer, fused_attention
 
 
 class Hypothesis(NamedTuple):

@@ -11,7 +11,7 @@ _Merged = tuple[Step, list[ProofStep]]
 
 
 def merge(worked: Derivation, granularity: Granularity) -> Derivation:
-    if granularity is Granularity.WORKED:
+    if granularity is worked.granularity:
         return worked
     source = worked if granularity is Granularity.FINE else merge(worked, Granularity.FINE)
     merged = Derivation(source.start, source.start, granularity)

@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from polyagent.agent.checkpoint import Metadata, load_checkpoint
-from polyagent.agent.decoding import CachedStream, Hypothesis, beam_search
+from polyagent.agent.decoding import Hypothesis, beam_search
 from polyagent.agent.device import pick_device
 from polyagent.agent.layout.vocabulary import Tokens
+from polyagent.agent.layout.whole_state import longest_line
 from polyagent.agent.layout.worked import longest_output
-from polyagent.agent.model import Transformer
+from polyagent.agent.models import Model, open_stream
 
 REMEMBERED_CALLS = 100_000
 BATCH_TOKENS = 40_000  # bounds a batch's cache
@@ -23,8 +24,9 @@ class Request(NamedTuple):
 
 
 class Network:
-    def __init__(self, model: Transformer, metadata: Metadata) -> None:
+    def __init__(self, model: Model, metadata: Metadata) -> None:
         self.model, self.metadata, self.layout = model, metadata, metadata.recipe.layout
+        self._longest_output = longest_line if metadata.recipe.writes_text else longest_output
         self._decoded: dict[Request, list[Hypothesis]] = {}
 
     @classmethod
@@ -38,10 +40,10 @@ class Network:
         decoded = self._decoded
         new: dict[int, dict[Tokens, int]] = defaultdict(dict)
         for source, beam in dict.fromkeys(request for request in requests if request not in decoded):
-            new[beam][source] = longest_output(source)
+            new[beam][source] = self._longest_output(source)
         for beam, limits in new.items():
             for batch in _batches(limits, beam):
-                found = beam_search(CachedStream(self.model, batch, beam), [limits[source] for source in batch])
+                found = beam_search(open_stream(self.model, batch, beam), [limits[source] for source in batch])
                 decoded.update(zip([Request(source, beam) for source in batch], found, strict=True))
         return [decoded[request] for request in requests]
 

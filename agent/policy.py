@@ -2,18 +2,19 @@
 
 from collections.abc import Sequence
 from math import inf
-from typing import NamedTuple, Protocol, runtime_checkable
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from polyagent.env.settings import SettingsError
 from polyagent.env.transition import Action
 from polyagent.verifier.expression import Expression
+from polyagent.verifier.marks import Marked
 
 SURE_ABOVE = 5.0  # the paper's threshold on confidence
 MAX_BEAM = 64
 
 
 class Proposal(NamedTuple):
-    action: Action | None  # None when the output does not spell a step
+    action: Action | Marked | None  # None when the output does not spell a step
     log_probability: float
     confidence: float | None = None  # ln(p1/p2); None takes it from the other proposals
     is_bound: bool = False  # the true confidence is at least this
@@ -31,7 +32,7 @@ def require_beam(beam: int) -> None:
         raise SettingsError(f"beam must be from 1 to {MAX_BEAM}")
 
 
-def ask(policy: Policy, states: Sequence[Expression], beam: int) -> list[list[Proposal]]:
+def ask(policy: Policy, states: Sequence[Any], beam: int) -> list[list[Proposal]]:
     """The policy's proposals, at least one for each state, with their confidences filled in where they can be."""
     replies = policy.propose(states, beam) if states else []
     if len(replies) != len(states):

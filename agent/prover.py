@@ -10,8 +10,9 @@ from polyagent.env import teacher
 from polyagent.env.transition import Action, action_text, transition
 from polyagent.verifier.expression import Expression
 from polyagent.verifier.kernel import VerifiedStep
+from polyagent.verifier.marks import Marked
 from polyagent.verifier.printer import shorten
-from polyagent.verifier.steps import Granularity, Refusal, Step
+from polyagent.verifier.steps import Granularity, Refusal
 
 
 class Author(StrEnum):
@@ -53,9 +54,7 @@ class Derivation:
     def take(self, action: Action, by: Author, confidence: float | None = None, is_bound: bool = False) -> bool:
         self.end, outcome = transition(self.end, action, self.granularity, in_order=True)
         if isinstance(outcome, Refusal):
-            self.refuse(
-                Refused(shorten(action_text(action) if isinstance(action, Step) else str(action), 200), str(outcome))
-            )
+            self.refuse(Refused(shorten(action_text(action), 200), str(outcome)))
             return False
         self.steps.append(ProofStep(outcome, by, confidence, is_bound, tuple(self.refused)))
         self.refused = []
@@ -92,7 +91,7 @@ def derive(
 
 def _take_first(derivation: Derivation, proposals: list[Proposal]) -> bool:
     for proposal in proposals:
-        if proposal.action is None:
+        if proposal.action is None or isinstance(proposal.action, Marked):
             derivation.refuse(Refused("", proposal.note or "malformed"))
         elif derivation.take(proposal.action, Author.POLICY, proposal.confidence, proposal.is_bound):
             return True

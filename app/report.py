@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from polyagent.agent.evaluation.cells import Cell
+from polyagent.agent.evaluation.formats import Format
 from polyagent.agent.evaluation.trials import StepError
-from polyagent.env.transition import action_text
-from polyagent.verifier.printer import show
 
 FORMAT_VERSION = 1
 
@@ -22,15 +21,25 @@ class Protocol:
     seed: int
     beam: int
     threshold: float
+    layout: str | None = None  # for a whole-state checkpoint
+
+    @property
+    def outputs(self) -> str:
+        return f"whole states, {self.layout}" if self.layout else f"{self.granularity} steps"
 
     @property
     def caveats(self) -> list[str]:
         """What a reader must know before comparing with the published figures."""
+        calculator = self.arithmetic == "calculator"
         applies = {
             "Worked steps are smaller than the paper's: a MulStep only distributes.": self.granularity == "worked",
-            "The network sees one site at a time; the paper's models rewrite the whole state.": self.arithmetic,
-            "A calculator does the coefficients, so their size is ignored by construction.": self.arithmetic
-            == "calculator",
+            "The network sees one site at a time; the paper's models rewrite the whole state.": (
+                self.arithmetic and not self.layout
+            ),
+            "A calculator does the coefficients, so their size is ignored by construction.": (
+                calculator and not self.layout
+            ),
+            "A calculator does the arithmetic that the network leaves in brackets.": calculator and self.layout,
             "With a beam of 1, confidence is a lower bound.": self.beam == 1,
         }
         return [caveat for caveat, holds in applies.items() if holds]
@@ -40,6 +49,7 @@ class Protocol:
 class Report:
     protocol: Protocol
     cells: list[Cell]
+    format: Format
 
     @cached_property
     def figures(self) -> list[dict[str, Any]]:
@@ -51,9 +61,18 @@ class Report:
         protocol = asdict(self.protocol) | {"caveats": self.protocol.caveats}
         return [
             {"version": FORMAT_VERSION, **figures, "protocol": protocol}
-            | ({"errors": [describe(error) for error in cell.record.errors[:errors]]} if errors else {})
+            | ({"errors": [self.describe(error) for error in cell.record.errors[:errors]]} if errors else {})
             for cell, figures in zip(self.cells, self.figures, strict=True)
         ]
+
+    def describe(self, error: StepError) -> dict[str, str | None]:
+        text = self.format.text
+        return {
+            "state": text(error.move.line),
+            "expected": text(error.move.expected),
+            "written": None if error.written is None else text(error.written),
+            "reason": error.reason,
+        }
 
     def plot(self, path: str | Path) -> None:
         from polyagent.display.plots import plot_calibration
@@ -74,13 +93,3 @@ class Report:
         from polyagent.display.console import as_html
 
         return as_html(self.__rich__())
-
-
-def describe(error: StepError) -> dict[str, str | None]:
-    written = action_text(error.written) if error.written else None
-    return {
-        "state": show(error.state),
-        "expected": action_text(error.expected),
-        "written": written,
-        "reason": error.reason,
-    }

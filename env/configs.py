@@ -8,7 +8,7 @@ from polyagent.env.settings import SettingsError, build, read_toml
 
 @dataclass(frozen=True)
 class Config:
-    """Upper limits. Those of a product and of the sum apply to its normal form. The defaults are medium-coeff."""
+    """Limits. Those of a product and of the sum apply to its normal form. The defaults are medium-coeff."""
 
     name: str
     sum_coefficient: int = 120
@@ -20,16 +20,19 @@ class Config:
     factor_terms: int = 3
     products: int = 3
     factors: int = 3
+    least_products: int = 2
+    least_factors: int = 2
 
     def __post_init__(self) -> None:
+        floors = {"products": self.least_products, "factors": self.least_factors, "sum_coefficient": 2}
         for limit in fields(self)[1:]:
-            least = 2 if limit.name in ("products", "factors", "sum_coefficient") else 1
-            if getattr(self, limit.name) < least:
+            if getattr(self, limit.name) < (least := floors.get(limit.name, 1)):
                 raise SettingsError(f"{limit.name} must be at least {least}")
 
     def contains(self, other: "Config") -> bool:
         """Whether every problem within the other's limits is within these."""
-        return all(getattr(other, limit.name) <= getattr(self, limit.name) for limit in fields(self)[1:])
+        gaps = {limit.name: getattr(self, limit.name) - getattr(other, limit.name) for limit in fields(self)[1:]}
+        return all(gap <= 0 if name.startswith("least_") else gap >= 0 for name, gap in gaps.items())
 
 
 _MEDIUM = Config("medium-coeff")

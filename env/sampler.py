@@ -4,19 +4,28 @@ Every draw comes from `Random.random()`, the one method whose stream Python prom
 """
 
 import hashlib
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
 from enum import StrEnum
 from functools import lru_cache
+from math import nextafter
+from operator import itemgetter
 from random import Random
 
 from polyagent.env.configs import Config
 from polyagent.env.settings import SettingsError
-from polyagent.env.teacher import collect, distribute
-from polyagent.verifier.expression import ONE, Expression, Factor, Monomial, Spelling, Term, Terms, monomial_order
+from polyagent.env.symbolic import with_named_coefficients
+from polyagent.env.teacher import expand
+from polyagent.verifier.expression import Expression, Factor, Term, Terms
 
 MAX_VARIABLES = 9
 _ATTEMPTS = 20_000
+_NO_LIMIT = 10**18
+_BELOW_ONE = nextafter(1, 0)
+
+# Most draws are thrown away, so a problem is first sketched in integers. A monomial is its exponents as the digits
+# of one number: multiplying monomials is then addition, and their order is that of the numbers.
+_Sum = tuple[tuple[int, int], ...]  # monomial, coefficient
+_Product = tuple[_Sum, ...]
 
 
 class Split(StrEnum):
@@ -27,85 +36,134 @@ class Split(StrEnum):
 
 def split_of(endpoint: Terms) -> Split:
     """One endpoint in sixteen is for testing and one for validation, in every configuration alike."""
-    text = repr([(term.coefficient, term.monomial) for term in endpoint])
+    text = f"[{', '.join(map(_hashed_text, endpoint))}]"
     bucket = hashlib.blake2b(text.encode(), digest_size=1).digest()[0] % 16
     return Split.TEST if bucket == 0 else Split.VALIDATION if bucket == 1 else Split.TRAIN
 
 
-@dataclass(frozen=True)
-class Sampler:
-    config: Config
-    variables: int
-    rng: Random
-    lean: float = 0.0  # 0 is the paper's distribution; more favours large problems within the same limits
-    degree_lean: float = 0.0  # the share of that lean which also favours terms of high degree
+@lru_cache(maxsize=16384)
+def _hashed_text(term: Term) -> str:
+    return repr((term.coefficient, term.monomial))
 
-    def __post_init__(self) -> None:
-        if not 1 <= self.variables <= MAX_VARIABLES:
+
+class Sampler:
+    """A `lean` of 0 is the paper's distribution; more favours large problems within the same limits.
+
+    `degree_lean` is the share of that lean which also favours terms of high degree. If `symbolic`, the coefficients
+    are names, and their limits do not apply.
+    """
+
+    def __init__(
+        self,
+        config: Config,
+        variables: int,
+        rng: Random,
+        lean: float = 0.0,
+        degree_lean: float = 0.0,
+        symbolic: bool = False,
+    ) -> None:
+        if not 1 <= variables <= MAX_VARIABLES:
             raise SettingsError(f"the number of variables must be from 1 to {MAX_VARIABLES}")
+        self.config, self.variables, self.rng, self.symbolic = config, variables, rng, symbolic
+        self._lean, self._degree_lean = lean, lean * degree_lean
+        self._base = config.product_degree + 1
+        self._units = [self._base**place for place in reversed(range(variables))]  # x1, x2, …
+        self._largest_sum = _NO_LIMIT if symbolic else config.sum_coefficient
+        self._largest_product = _NO_LIMIT if symbolic else config.product_coefficient
 
     def draw(self, split: Split | None = None) -> tuple[Expression, Terms]:
         """A problem and its endpoint."""
         for _ in range(_ATTEMPTS):
-            degree = self._size(1, self.config.product_degree)
-            products = [self._product(degree) for _ in range(self._size(2, self.config.products))]
-            endpoint = collect(term for _, expanded in products for term in expanded)
-            if _largest(endpoint) <= self.config.sum_coefficient and (split is None or split == split_of(endpoint)):
-                return Expression(tuple([tuple(map(Factor, factors)) for factors, _ in products])), endpoint
+            products, total = self.sketch()
+            if self.symbolic:
+                endpoint = expand(with_named_coefficients(self._problem(products)))
+            else:
+                endpoint = tuple([_term(term, self._base, self.variables, False) for term in total])
+            if split is None or split == split_of(endpoint):
+                problem = self._problem(products)
+                return with_named_coefficients(problem) if self.symbolic else problem, endpoint
         raise self._too_tight()
 
-    def _product(self, degree: int) -> tuple[list[Terms], Terms]:
-        config = self.config
+    def sketch(self) -> tuple[list[_Product], list[tuple[int, int]]]:
+        """Stand-ins for a problem and its endpoint, which are equal just when those are."""
+        config, share = self.config, self._shares(self._lean)
         for _ in range(_ATTEMPTS):
-            degree_left, terms_left, coefficient_left = degree, config.product_terms, config.product_coefficient
-            factors, expanded = [], ONE
-            for _ in range(self._size(2, config.factors)):
-                factor = self._factor(degree_left, terms_left, coefficient_left)
-                factors.append(factor)
-                expanded = collect(factor if expanded is ONE else distribute(expanded, factor))
-                degree_left -= max([sum([exponent for _, exponent in term.monomial]) for term in factor])
+            degree = 1 + int(share() * config.product_degree)
+            count = config.least_products + int(share() * (config.products - config.least_products + 1))
+            total: dict[int, int] = {}
+            products = [self._product(degree, total) for _ in range(count)]
+            if max(total.values()) <= self._largest_sum:
+                return products, sorted(total.items(), reverse=True)
+        raise self._too_tight()
+
+    def _product(self, degree: int, total: dict[int, int]) -> _Product:
+        """Adds its expansion to `total`."""
+        config, random = self.config, self.rng.random
+        share, degree_share = self._shares(self._lean), self._shares(self._degree_lean)
+        for _ in range(_ATTEMPTS):
+            degree_left, terms_left, coefficient_left = degree, config.product_terms, self._largest_product
+            factors, expanded = [], {0: 1}
+            for _ in range(config.least_factors + int(share() * (config.factors - config.least_factors + 1))):
+                units = sorted(self._units, key=lambda _: random())
+                choices = 1 + int(random() * len(units))
+                degrees = 1 + min(config.factor_degree, degree_left)
+                coefficients = min(config.factor_coefficient, coefficient_left)
+                terms, highest = [], 0
+                so_far, expanded = expanded.items(), {}
+                for _ in range(1 + int(share() * min(config.factor_terms, terms_left))):
+                    monomial, term_degree = 0, int(degree_share() * degrees)
+                    for _ in range(term_degree):
+                        monomial += units[int(random() * choices)]
+                    coefficient = 1 + int(share() * coefficients)
+                    terms.append((monomial, coefficient))
+                    highest = term_degree if term_degree > highest else highest
+                    for other, number in so_far:
+                        expanded[monomial + other] = expanded.get(monomial + other, 0) + coefficient * number
+                terms.sort(key=_MONOMIAL, reverse=True)
+                factors.append(tuple(terms))
+                degree_left -= highest
                 terms_left = config.product_terms // len(expanded)
-                coefficient_left = config.product_coefficient // _largest(expanded)
+                coefficient_left = self._largest_product // max(expanded.values())
                 if not (degree_left and terms_left and coefficient_left):
                     break
             if terms_left and coefficient_left:
-                return sorted(factors, key=lambda _: self.rng.random()), expanded
+                for monomial, coefficient in expanded.items():
+                    total[monomial] = total.get(monomial, 0) + coefficient
+                return tuple(sorted(factors, key=lambda _: random()))
         raise self._too_tight()
 
-    def _factor(self, degree_left: int, terms_left: int, coefficient_left: int) -> Terms:
-        config, random = self.config, self.rng.random
-        chosen = sorted(range(1, self.variables + 1), key=lambda _: random())[: 1 + int(random() * self.variables)]
-        terms = []
-        for _ in range(self._size(1, min(config.factor_terms, terms_left))):
-            degree = self._leaning(0, min(config.factor_degree, degree_left), self.lean * self.degree_lean)
-            indices = tuple(sorted([chosen[int(random() * len(chosen))] for _ in range(degree)]))
-            terms.append(Term(self._size(1, min(config.factor_coefficient, coefficient_left)), *_spelled(indices)))
-        return tuple(sorted(terms, key=lambda term: monomial_order(term.monomial)))
+    def _shares(self, lean: float) -> Callable[[], float]:
+        random = self.rng.random
+        return (lambda: min(random() ** (1 / (1 + lean)), _BELOW_ONE)) if lean else random
 
-    def _size(self, low: int, high: int) -> int:
-        return self._leaning(low, high, self.lean)
-
-    def _leaning(self, low: int, high: int, lean: float) -> int:
-        share = self.rng.random() ** (1 / (1 + lean)) if lean else self.rng.random()
-        return min(high, low + int(share * (high - low + 1)))
+    def _problem(self, products: list[_Product]) -> Expression:
+        base, variables = self._base, self.variables
+        return Expression(
+            tuple([tuple([_factor(terms, base, variables) for terms in product]) for product in products])
+        )
 
     def _too_tight(self) -> SettingsError:
         return SettingsError(f"the limits of {self.config.name} leave too few problems to draw from")
 
 
-def problems(config: Config, variables: int, split: Split, seed: int) -> Iterator[Expression]:
+_MONOMIAL = itemgetter(0)
+
+
+def problems(config: Config, variables: int, split: Split, seed: int, symbolic: bool = False) -> Iterator[Expression]:
     """The endless, reproducible stream of one benchmark cell."""
-    sampler = Sampler(config, variables, Random(f"{config.name} {variables} {split} {seed}"))
+    sampler = Sampler(config, variables, Random(f"{config.name} {variables} {split} {seed}"), symbolic=symbolic)
     while True:
         yield sampler.draw(split)[0]
 
 
-@lru_cache(maxsize=4096)
-def _spelled(indices: tuple[int, ...]) -> tuple[Monomial, Spelling]:
+@lru_cache(maxsize=16384)
+def _factor(terms: _Sum, base: int, variables: int) -> Factor:
+    return Factor(tuple([_term(term, base, variables, True) for term in terms]))
+
+
+@lru_cache(maxsize=16384)
+def _term(sketched: tuple[int, int], base: int, variables: int, spelled_out: bool) -> Term:
     """The paper's problems spell out exponent 1."""
-    monomial = tuple((f"x{index}", indices.count(index)) for index in sorted(set(indices)))
-    return monomial, monomial if any(exponent == 1 for _, exponent in monomial) else ()
-
-
-def _largest(terms: Terms) -> int:
-    return int(max([term.coefficient for term in terms]))
+    exponents = [sketched[0] // base**place % base for place in reversed(range(variables))]
+    monomial = tuple([(f"x{index}", exponent) for index, exponent in enumerate(exponents, 1) if exponent])
+    return Term(sketched[1], monomial, monomial if spelled_out and 1 in exponents else ())

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from polyagent.verifier.expression import Expression, all_terms, variables_of
 from polyagent.verifier.kernel import VerifiedStep, verify
+from polyagent.verifier.matching import step_to
 from polyagent.verifier.printer import show
 from polyagent.verifier.reading import InputError, read
 from polyagent.verifier.steps import Granularity, Refusal, Rule, Step, next_site
 
-Action = Step | str
+Action = Step | str | Expression  # an Expression is the whole next state
 
 _ACTION = re.compile(r"\s*(FacStep|MulStep|SumStep)\s+([0-9]{1,9}(?:\s*,\s*[0-9]{1,9})*)\s*:(.*)", re.DOTALL)
 
@@ -23,7 +24,7 @@ class Transition(NamedTuple):
 def transition(state: Expression, action: Action, granularity: Granularity, in_order: bool = False) -> Transition:
     """Put an action to the kernel. `in_order` also refuses a sound step that is not the paper's next one."""
     try:
-        step = as_step(state, action)
+        step = as_step(state, action, granularity)
         if in_order and (step.rule, step.site) != next_site(state, granularity):
             raise Refusal("site", "that is not the next site in order")
         verified, after = verify(state, step, granularity)
@@ -32,11 +33,15 @@ def transition(state: Expression, action: Action, granularity: Granularity, in_o
     return Transition(after, verified)
 
 
-def action_text(step: Step) -> str:
-    return f"{step.rule} {','.join(map(str, step.site))}: {show(step.after)}"
+def action_text(action: Action) -> str:
+    if isinstance(action, Step):
+        return f"{action.rule} {','.join(map(str, action.site))}: {show(action.after)}"
+    return show(action) if isinstance(action, Expression) else str(action)
 
 
-def as_step(state: Expression, action: object) -> Step:
+def as_step(state: Expression, action: object, granularity: Granularity) -> Step:
+    if isinstance(action, Expression):
+        return step_to(state, action, granularity)
     if isinstance(action, Step):
         try:
             if isinstance(action.after, Expression):

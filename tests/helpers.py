@@ -5,7 +5,8 @@ from random import Random
 
 import sympy
 
-from polyagent.agent.checkpoint import Metadata, new_model
+from polyagent.agent.checkpoint import Metadata
+from polyagent.agent.models import new_model
 from polyagent.agent.policy import Proposal
 from polyagent.agent.recipe import ModelSize, Recipe
 from polyagent.env.teacher import next_step
@@ -55,7 +56,7 @@ def random_network(seed=0, **recipe):
 
     from polyagent.agent.network import Network
 
-    metadata = Metadata(Recipe("random", model=ModelSize(32, 2), **recipe), seed, "none")
+    metadata = Metadata(Recipe("random", **{"model": ModelSize(32, 2)} | recipe), seed, "none")
     model, generator = new_model(metadata.recipe, seed), torch.Generator().manual_seed(seed)
     for weight in model.parameters():
         if not weight.any():

@@ -36,7 +36,7 @@ def test_the_policys_path_does_not_import_the_teacher():
         *agent.glob("*policy.py"),
         agent / "network.py",
         agent / "decoding.py",
-        agent / "model.py",
+        agent / "transformer.py",
     ]
     assert not [name for path in paths for name in imports(path) if "teacher" in name or "training" in name]
 

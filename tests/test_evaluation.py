@@ -11,6 +11,7 @@ import polyagent
 from polyagent import Proposal
 from polyagent.agent.checkpoint import load_checkpoint
 from polyagent.agent.evaluation.cells import Cell, in_distribution
+from polyagent.agent.evaluation.formats import Steps
 from polyagent.agent.evaluation.trials import Examiner, Record
 from polyagent.agent.network import Network, Request
 from polyagent.agent.recipe import load_recipe, on_configs
@@ -44,8 +45,10 @@ class Scripted:
 
 def test_every_figure_of_a_scripted_policy():
     record, policy = Record(), Scripted()
-    Examiner(policy, policy, 2, Granularity.WORKED).examine([read(t) for t in ("2(x)+1", "3(x)+1", "x+x")], record)
-    figures = Cell(CONFIGS["small-coeff"], 1, None, {}, record, record).figures(5)
+    Examiner(policy, policy, 2, Steps(Granularity.WORKED)).examine(
+        [read(t) for t in ("2(x)+1", "3(x)+1", "x+x")], record
+    )
+    figures = Cell(CONFIGS["small-coeff"], 1, None, {}, record, record, Steps.rules).figures(5)
     expected = {"steps": 5, "full_proof_accuracy": 100 / 3, "stepwise_accuracy": 40, "top1_accuracy": 40}
     expected |= {"beam_accuracy": 80, "malformed_rate": 20, "search_accuracy": 200 / 3}
     expected |= {"sure_rate": 60, "precision": 100 / 3, "recall": 50, "f1": 40}

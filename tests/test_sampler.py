@@ -50,7 +50,7 @@ def test_every_constraint_of_table_1_holds_and_is_reached(config, variables, lea
 
 
 def test_the_configurations_are_the_papers():
-    assert [tuple(vars(config).values()) for config in CONFIGS.values()] == [
+    assert [tuple(vars(config).values())[:-2] for config in CONFIGS.values()] == [
         ("small-coeff", 60, 20, 5, 6, 3, 8, 3, 3, 3),
         ("medium-coeff", 120, 40, 8, 6, 3, 8, 3, 3, 3),
         ("large-coeff", 300, 100, 10, 6, 3, 8, 3, 3, 3),

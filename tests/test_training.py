@@ -98,7 +98,7 @@ def test_a_budget_in_minutes_on_another_configuration_from_a_checkpoint(cli, tmp
 
 def test_two_variable_training_sees_no_held_out_endpoint_and_no_one_variable_problem():
     recipe, rng = load_recipe("two-variable"), Random(0)
-    for endpoint in (expand(examples._training_problem(recipe, rng)) for _ in range(300)):
+    for endpoint in (expand(examples._training_problem(recipe, recipe.layout, rng)) for _ in range(300)):
         assert split_of(endpoint) is Split.TRAIN and variables_of(endpoint) == ("x1", "x2")
 
 
@@ -144,5 +144,5 @@ def test_a_truncated_foreign_or_newer_checkpoint_is_named(tmp_path, random_check
         with pytest.raises(SettingsError, match="not a polyagent checkpoint"):
             load_checkpoint(tmp_path / name)
     monkeypatch.setattr(checkpoint, "FORMAT_VERSION", 0)
-    with pytest.raises(SettingsError, match="format version 1"):
+    with pytest.raises(SettingsError, match="format version 2"):
         load_checkpoint(random_checkpoint)

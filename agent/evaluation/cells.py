@@ -10,7 +10,6 @@ from polyagent.agent.evaluation.published import Figures
 from polyagent.agent.evaluation.trials import Record
 from polyagent.agent.recipe import Problems, Source
 from polyagent.env.configs import Config
-from polyagent.verifier.steps import Rule
 
 
 def in_distribution(config: Config, variables: int, trained_on: Sequence[Problems]) -> bool:
@@ -30,11 +29,12 @@ class Cell:
     published: Figures
     record: Record
     validation: Record  # for the suggested thresholds
+    rules: Sequence[str]  # the columns of the error table
 
     def figures(self, threshold: float) -> dict[str, Any]:
         record, steps = self.record, len(self.record.steps)
-        first_errors = Counter(error.expected.rule for error in record.errors if error.first)
-        total_errors = Counter(error.expected.rule for error in record.errors)
+        first_errors = Counter(error.move.rule for error in record.errors if error.first)
+        total_errors = Counter(error.move.rule for error in record.errors)
         right_proofs = record.proofs - first_errors.total()
         return {
             "config": self.config.name,
@@ -55,8 +55,8 @@ class Cell:
                 **calibration(record.rollouts, threshold),
                 "suggested_threshold": suggested_threshold(self.validation.rollouts),
             },
-            "first_errors": {str(rule): first_errors[rule] for rule in Rule},
-            "total_errors": {str(rule): total_errors[rule] for rule in Rule},
+            "first_errors": {str(rule): first_errors[rule] for rule in self.rules},
+            "total_errors": {str(rule): total_errors[rule] for rule in self.rules},
             "search_accuracy": percent(record.proved_by_search, record.proofs),
             "published": self.published or None,
         }

@@ -5,21 +5,18 @@ from dataclasses import dataclass, field
 from math import exp, expm1, inf, log
 from typing import NamedTuple
 
+from polyagent.agent.evaluation.formats import Format, Move, Output, is_finished
 from polyagent.agent.evaluation.metrics import Judged
 from polyagent.agent.policy import Policy, Proposal, ask
-from polyagent.agent.prover import derive
-from polyagent.env import teacher
-from polyagent.env.transition import as_step, transition
 from polyagent.verifier.expression import Expression
-from polyagent.verifier.steps import Granularity, Refusal, Step, covered, substitute
+from polyagent.verifier.marks import Position
 
 ROLLOUT_STEPS_AFTER_AN_ERROR = 50
 
 
 class StepError(NamedTuple):
-    state: Expression
-    expected: Step
-    written: Step | None  # None when it is malformed
+    move: Move
+    written: Output | None  # None when it is malformed
     reason: str
     first: bool  # of its proof
 
@@ -38,7 +35,7 @@ class Record:
 
 @dataclass
 class _Rollout:
-    state: Expression
+    line: Position
     confidence: float = inf
     log_probability: float = 0.0
     steps_since_error: int = 0
@@ -49,47 +46,48 @@ class Examiner:
     policy: Policy
     guided: Policy  # the same policy, free to consult the kernel; used only for the search figure
     beam: int
-    granularity: Granularity
+    format: Format
 
     def examine(self, problems: Sequence[Expression], record: Record, beam_only: bool = False) -> None:
         """Add these problems to the record. `beam_only` leaves out greedy decoding and search."""
-        proofs = [list(teacher.solve(problem, self.granularity)) for problem in problems]
-        states = list(dict.fromkeys(state for proof in proofs for state, _ in proof))
-        beams = self._ask(states, self.beam)
+        proofs = [self.format.proof(problem) for problem in problems]
+        lines = list(dict.fromkeys(move.line for proof in proofs for move in proof))
+        beams = self._ask(lines, self.beam)
         record.proofs += len(problems)
-        for state, expected in (pair for proof in proofs for pair in proof):
-            right = [_step(state, proposal) == expected for proposal in beams[state]]
-            best = beams[state][0]
-            record.steps.append(Judged(_confidence(best), exp(best.log_probability), right[0]))
-            record.right_in_beam += any(right)
+        for move in (move for proof in proofs for move in proof):
+            best, *others = beams[move.line]
+            right = self._is_right(move, best)
+            record.steps.append(Judged(_confidence(best), exp(best.log_probability), right))
+            record.right_in_beam += right or any(self._is_right(move, other) for other in others)
         record.rollouts += self._roll_out(problems, beams)
         if beam_only:
             return
-        greedy = self._ask(states, 1)
+        greedy = self._ask(lines, 1)
         for proof in proofs:
-            wrong = [(state, step) for state, step in proof if _step(state, greedy[state][0]) != step]
-            record.errors += [
-                self._error(state, step, greedy[state][0], not i) for i, (state, step) in enumerate(wrong)
-            ]
-        searched = derive(problems, self.guided, self.beam, fallback=False, granularity=self.granularity)
-        record.proved_by_search += sum(derivation.complete for derivation in searched)
+            wrong = [move for move in proof if not self._is_right(move, greedy[move.line][0])]
+            record.errors += [self._error(move, greedy[move.line][0], not i) for i, move in enumerate(wrong)]
+        record.proved_by_search += self.format.searched(problems, self.guided, self.beam)
 
-    def _ask(self, states: list[Expression], beam: int) -> dict[Expression, list[Proposal]]:
-        return dict(zip(states, ask(self.policy, states, beam), strict=True))
+    def _ask(self, lines: list[Position], beam: int) -> dict[Position, list[Proposal]]:
+        return dict(zip(lines, ask(self.policy, lines, beam), strict=True))
 
-    def _error(self, state: Expression, expected: Step, proposal: Proposal, first: bool) -> StepError:
+    def _is_right(self, move: Move, proposal: Proposal) -> bool:
+        return self.format.read(move.line, proposal.action) == move.expected
+
+    def _error(self, move: Move, proposal: Proposal, first: bool) -> StepError:
         reason = proposal.note or "malformed"
         if proposal.action is not None:
-            outcome = transition(state, proposal.action, self.granularity, in_order=True).outcome
-            reason = str(outcome) if isinstance(outcome, Refusal) else "sound, but its terms are in another order"
-        return StepError(state, expected, _step(state, proposal), reason, first)
+            refusal = self.format.judge(move.line, proposal.action).refusal
+            reason = str(refusal or "sound, but its terms are in another order")
+        return StepError(move, self.format.read(move.line, proposal.action), reason, first)
 
-    def _roll_out(self, problems: Sequence[Expression], beams: dict[Expression, list[Proposal]]) -> list[Judged]:
+    def _roll_out(self, problems: Sequence[Expression], beams: dict[Position, list[Proposal]]) -> list[Judged]:
         """Each rollout follows the beam's best hypothesis, right or wrong. The kernel only watches."""
-        going = rollouts = [_Rollout(problem) for problem in problems]
+        rollouts = [_Rollout(problem) for problem in problems]
+        going = [rollout for rollout in rollouts if not is_finished(rollout.line)]
         while going:
-            beams |= self._ask(list(dict.fromkeys(r.state for r in going if r.state not in beams)), self.beam)
-            going = [rollout for rollout in going if self._advance(rollout, beams[rollout.state][0])]
+            beams |= self._ask(list(dict.fromkeys(r.line for r in going if r.line not in beams)), self.beam)
+            going = [rollout for rollout in going if self._advance(rollout, beams[rollout.line][0])]
         return [Judged(r.confidence, exp(r.log_probability), not r.steps_since_error) for r in rollouts]
 
     def _advance(self, rollout: _Rollout, best: Proposal) -> bool:
@@ -98,27 +96,12 @@ class Examiner:
             return False  # a mistake led past the policy's limits; that must not pass for doubt about the mistake
         rollout.confidence = min(rollout.confidence, _confidence(best))
         rollout.log_probability += best.log_probability
-        step = _step(rollout.state, best)
-        if step and not rollout.steps_since_error:
-            rollout.state, outcome = transition(rollout.state, step, self.granularity, in_order=True)
-            if not isinstance(outcome, Refusal):
-                return not rollout.state.is_normal
-        rollout.steps_since_error += 1
-        if step is None or rollout.steps_since_error > ROLLOUT_STEPS_AFTER_AN_ERROR:
+        line, refusal = self.format.judge(rollout.line, best.action)
+        rollout.steps_since_error += bool(refusal or rollout.steps_since_error)
+        if line is None or line == rollout.line or rollout.steps_since_error > ROLLOUT_STEPS_AFTER_AN_ERROR:
             return False
-        try:
-            covered(rollout.state, step.rule, step.site, self.granularity)
-        except Refusal:
-            return False
-        rollout.state = substitute(rollout.state, step, self.granularity)
-        return not rollout.state.is_normal
-
-
-def _step(state: Expression, proposal: Proposal) -> Step | None:
-    try:
-        return as_step(state, proposal.action)
-    except Refusal:
-        return None
+        rollout.line = line
+        return not is_finished(line)
 
 
 def _confidence(best: Proposal) -> float:

@@ -1,7 +1,8 @@
 """Examples packed into rows of a few fixed lengths."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from random import Random
 from typing import NamedTuple
 
@@ -11,10 +12,11 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional as F
 
-from polyagent.agent.model import Rows, Transformer
+from polyagent.agent.models import Model
+from polyagent.agent.recipe import Recipe
 from polyagent.agent.training.lessons import Example
 
-ROW_LENGTHS = (64, 96, 128, 192, 256, 512, 1024, 2048, 4096)  # each one in use is compiled
+ROW_LENGTHS = (64, 96, 128, 192, 256, 384, 512, 1024, 2048, 4096)  # each one in use is compiled
 IGNORED = -100  # the label that cross_entropy skips
 
 Packed = NDArray[np.int32]  # [5, rows, length]: the fields of a Batch
@@ -33,44 +35,67 @@ class Batch(NamedTuple):
     def on(device: torch.device, packed: Packed) -> "Batch":
         return Batch(*torch.from_numpy(packed).to(device).long())
 
-    def logits(self, model: Transformer) -> Tensor:
-        length = self.tokens.shape[1]
-        causal = torch.ones(length, length, dtype=torch.bool, device=self.tokens.device).tril()
-        same_example = self.examples[:, :, None] == self.examples[:, None, :]
-        visible = same_example & (causal | self.in_source.bool()[:, None, :])
-        rows = Rows(self.positions, visible[:, None].bfloat16())  # compiled CPU code reads numbers faster than bools
-        logits: Tensor = model(self.tokens, self.positions, [rows] * len(model.blocks))
-        return logits
+    def logits(self, model: Model) -> Tensor:
+        return model.read_rows(self.tokens, self.positions, self.examples, self.in_source)
 
-    def losses(self, model: Transformer) -> Tensor:
+    def losses(self, model: Model) -> Tensor:
         return F.cross_entropy(self.logits(model).flatten(0, 1), self.labels.flatten(), reduction="none")
 
-    def mistakes(self, model: Transformer) -> Tensor:
+    def mistakes(self, model: Model) -> Tensor:
         return ((self.logits(model).argmax(-1) != self.labels) & (self.labels != IGNORED)).flatten().float()
 
 
-def pack(examples: Sequence[Example], batch_tokens: int) -> list[Packed]:
+def batches_of(examples: Sequence[Example], recipe: Recipe) -> list[Packed]:
+    if not (count := recipe.batch_examples):
+        return pack(examples, recipe.batch_tokens)
+    order = Random(len(examples)).sample(range(len(examples)), len(examples))
+    lots = (_rows(examples, order[i : i + count], one_length=True) for i in range(0, len(order), count))
+    return [_array(examples, rows, len(rows), length) for lot in lots for length, rows in lot.items()]
+
+
+def exactly(count: int, stream: Iterator[Example], recipe: Recipe) -> list[Packed]:
+    """So many full batches. They share one row length, or each length would end in a part-filled batch."""
+    if recipe.batch_examples:
+        return batches_of(list(islice(stream, count * recipe.batch_examples)), recipe)
+    return pack(so_many_tokens(count * recipe.batch_tokens, stream), recipe.batch_tokens, one_length=True)[:count]
+
+
+def so_many_tokens(room: int, stream: Iterator[Example]) -> list[Example]:
+    examples = []
+    for example in stream:
+        examples.append(example)
+        if (room := room - example.size) <= 0:
+            break
+    return examples
+
+
+def pack(examples: Sequence[Example], batch_tokens: int, one_length: bool = False) -> list[Packed]:
     """Shuffled batches. A row is the shortest that fits its longest example, since attention costs its square."""
+    rng, batches = Random(len(examples)), []
+    for length, rows in _rows(examples, range(len(examples)), one_length).items():
+        rng.shuffle(rows)
+        height = max(1, batch_tokens // length)
+        batches += [_array(examples, rows[i : i + height], height, length) for i in range(0, len(rows), height)]
+    return batches if one_length else rng.sample(batches, len(batches))
+
+
+def _rows(examples: Sequence[Example], indices: Sequence[int], one_length: bool) -> dict[int, list[list[int]]]:
+    """Best fit, longest first."""
     rows_of_length: dict[int, list[list[int]]] = defaultdict(list)
     rows_with_room: dict[int, list[list[int]]] = {}
-    for index in sorted(range(len(examples)), key=lambda index: -examples[index].size):
+    for index in sorted(indices, key=lambda index: -examples[index].size):
         size = examples[index].size
         if room := min((room for room in rows_with_room if room >= size), default=0):
             row = rows_with_room[room].pop()
             if not rows_with_room[room]:
                 del rows_with_room[room]
         else:
-            room, row = next(length for length in ROW_LENGTHS if length >= size), []
+            lengths = rows_of_length if one_length and rows_of_length else ROW_LENGTHS
+            room, row = next(length for length in lengths if length >= size), []
             rows_of_length[room].append(row)
         row.append(index)
         rows_with_room.setdefault(room - size, []).append(row)
-    rng, batches = Random(len(examples)), []
-    for length, rows in rows_of_length.items():
-        rng.shuffle(rows)
-        height = max(1, batch_tokens // length)
-        batches += [_array(examples, rows[i : i + height], height, length) for i in range(0, len(rows), height)]
-    rng.shuffle(batches)
-    return batches
+    return rows_of_length
 
 
 def _array(examples: Sequence[Example], rows: list[list[int]], height: int, length: int) -> Packed:

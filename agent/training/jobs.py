@@ -11,7 +11,7 @@ from typing import NamedTuple
 from torch.utils.data import DataLoader, Dataset
 
 from polyagent.agent.recipe import Recipe
-from polyagent.agent.training.batches import Packed, pack
+from polyagent.agent.training.batches import Packed, batches_of, so_many_tokens
 from polyagent.agent.training.examples import training_examples
 from polyagent.agent.training.lessons import Example
 from polyagent.env.settings import SettingsError
@@ -26,22 +26,19 @@ class Job(NamedTuple):
 
 
 class _Jobs(Dataset[Job | SettingsError]):
-    """Job n depends only on the recipe, the seed and n, so any number of workers gives the same run."""
+    """Job n depends only on the recipe, the name of the stream and n, so any number of workers gives the same run."""
 
-    def __init__(self, recipe: Recipe, seed: int) -> None:
-        self.recipe, self.seed = recipe, seed
+    def __init__(self, recipe: Recipe, stream: str) -> None:
+        self.recipe, self.stream = recipe, stream
 
     def __getitem__(self, index: int) -> Job | SettingsError:
-        recipe, examples = self.recipe, []
+        recipe = self.recipe
         room = min(BATCHES_PER_JOB * recipe.batch_tokens, MAX_JOB_TOKENS, recipe.tokens)
         try:
-            for example in training_examples(recipe, Random(f"train {self.seed} {index}")):
-                examples.append(example)
-                if (room := room - example.size) <= 0:
-                    break
+            examples = so_many_tokens(room, training_examples(recipe, Random(f"{self.stream} {index}")))
         except SettingsError as error:
             return error  # raised here, it would reach the user wrapped in a worker's traceback
-        return Job(examples, pack(examples, recipe.batch_tokens))
+        return Job(examples, batches_of(examples, recipe))
 
 
 def _unchanged(job: object) -> object:
@@ -60,9 +57,9 @@ def _end_with_parent(worker: int) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def jobs(recipe: Recipe, seed: int, first: int, workers: int) -> Iterator[Job]:
+def jobs(recipe: Recipe, stream: str, first: int, workers: int) -> Iterator[tuple[int, Job]]:
     loader = DataLoader(
-        _Jobs(recipe, seed),
+        _Jobs(recipe, stream),
         batch_size=None,
         sampler=count(first),
         collate_fn=_unchanged,
@@ -70,7 +67,7 @@ def jobs(recipe: Recipe, seed: int, first: int, workers: int) -> Iterator[Job]:
         worker_init_fn=_end_with_parent,
         multiprocessing_context="spawn" if workers else None,
     )
-    for job in loader:
+    for number, job in enumerate(loader, first):
         if isinstance(job, SettingsError):
             raise job
-        yield job
+        yield number, job

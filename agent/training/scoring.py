@@ -5,42 +5,38 @@ from collections.abc import Callable, Sequence
 import torch
 from torch import Tensor
 
-from polyagent.agent.model import Transformer
-from polyagent.agent.training.batches import Batch, Packed, pack
+from polyagent.agent.models import Model, device_of
+from polyagent.agent.training.batches import Batch, Packed, pack, so_many_tokens
 from polyagent.agent.training.jobs import Job
 from polyagent.agent.training.lessons import Example
 
 
 @torch.no_grad()
 def per_example(
-    score: Callable[[Batch, Transformer], Tensor], model: Transformer, batches: list[Packed], count: int
+    score: Callable[[Batch, Model], Tensor], model: Model, batches: list[Packed], count: int
 ) -> list[float]:
-    totals = torch.zeros(1 + count, device=model.head.device)
+    totals = torch.zeros(1 + count, device=device_of(model))
     for packed in batches:
         batch = Batch.on(totals.device, packed)
         totals.index_add_(0, batch.examples.flatten(), score(batch, model))
     return totals[1:].tolist()
 
 
-def greedy_is_right(model: Transformer, examples: Sequence[Example]) -> list[bool]:
+def greedy_is_right(model: Model, examples: Sequence[Example]) -> list[bool]:
     """Greedy decoding writes the target exactly when the target's every token is the likeliest one."""
     return [not count for count in per_example(Batch.mistakes, model, pack(examples, 2048), len(examples))]
 
 
-def proof_accuracy(model: Transformer, proofs: list[list[Example]]) -> float:
+def proof_accuracy(model: Model, proofs: list[list[Example]]) -> float:
     """The percentage of proofs whose every call greedy decoding gets right."""
     distinct = list(dict.fromkeys(example for proof in proofs for example in proof))
     right = dict(zip(distinct, greedy_is_right(model, distinct), strict=True))
     return 100 * sum(all(right[example] for example in proof) for proof in proofs) / len(proofs)
 
 
-def hardest(model: Transformer, job: Job, one_in: int) -> list[Example]:
+def hardest(model: Model, job: Job, one_in: int) -> list[Example]:
     """Late in a run nearly all of the gradient comes from a few examples, and scoring costs a third of training."""
     losses = per_example(Batch.losses, model, job.batches, len(job.examples))
     ranked = sorted(zip(losses, job.examples, strict=True), key=lambda pair: -pair[0] / pair[1].size)
-    room, kept = sum(example.size for example in job.examples) // one_in, []
-    for example in dict.fromkeys(example for _, example in ranked):
-        kept.append(example)
-        if (room := room - example.size) <= 0:
-            break
-    return kept
+    room = sum(example.size for example in job.examples) // one_in
+    return so_many_tokens(room, iter(dict.fromkeys(example for _, example in ranked)))

@@ -5,7 +5,9 @@ import sys
 
 import typer
 
+from polyagent.cli.attention import attention
 from polyagent.cli.evaluate import evaluate
+from polyagent.cli.experiment import experiment
 from polyagent.cli.options import BAD_INPUT
 from polyagent.cli.process import set_up_process
 from polyagent.cli.prove import prove
@@ -26,6 +28,8 @@ app = typer.Typer(
 app.command(context_settings={"ignore_unknown_options": True})(prove)
 app.command()(evaluate)
 app.command()(train)
+app.command(context_settings={"ignore_unknown_options": True})(attention)
+app.add_typer(experiment, name="experiment")
 
 
 def run() -> None:

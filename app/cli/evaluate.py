@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from typer import BadParameter, Option
 
-from polyagent.cli.options import Beam, Configs, Device, Json
+from polyagent.cli.options import Beam, Configs, Device, Json, Notation, Variant
 from polyagent.display.console import progress_bar, say
 from polyagent.verifier.steps import Granularity
 
@@ -24,10 +24,12 @@ def evaluate(
     split: Annotated[str, Option(metavar="validation|test", help="Tune on validation only.")] = "test",
     device: Device = "auto",
     checkpoint: Annotated[
-        str | None, Option(metavar="NAME|PATH", help="By default two-variable, or small-coeff for --ood coeff.")
+        str | None, Option(metavar="NAME|PATH", help="By default two-variable, small-coeff or whole-state.")
     ] = None,
     policy: Annotated[str | None, Option(metavar="MODULE:NAME", help="Your own policy, or its class.")] = None,
-    granularity: Annotated[Granularity, Option(help="The steps that your policy proposes.")] = Granularity.WORKED,
+    granularity: Annotated[Granularity | None, Option(help="Of a whole-state layout, or of your policy.")] = None,
+    notation: Notation = None,
+    variant: Variant = None,
     show_errors: Annotated[int, Option(min=0, metavar="N", help="Show up to so many failed steps a cell.")] = 0,
     plot: Annotated[Path | None, Option(metavar="FILE", help="Draw the calibration: .png, .svg or .pdf.")] = None,
     as_json: Json = False,
@@ -54,6 +56,8 @@ def evaluate(
             threshold=threshold,
             split=split,
             granularity=granularity,
+            notation=notation,
+            variant=variant,
             device=device,
             on_progress=advance_to,
         )

@@ -10,3 +10,9 @@ Beam = Annotated[int, Option(metavar="N", help="Hypotheses in the beam.")]
 Configs = Annotated[list[str] | None, Option(metavar="NAME|PATH", help="A configuration or its TOML file; repeatable.")]
 Device = Annotated[str, Option(metavar="D", help="cpu, cuda, cuda:1, or auto for CUDA where there is one.")]
 Json = Annotated[bool, Option("--json", help="Write JSON Lines.")]
+Notation = Annotated[str | None, Option(metavar="infix|prefix", help="For the paper's whole-state layouts.")]
+Variant = Annotated[
+    str | None,
+    Option(metavar="NAME", help="Of a whole-state layout: plain, endpoint, annotated, calculator, symbolic."),
+]
+Variables = Annotated[str, Option("--vars", metavar="NAMES", help="Longer variable names: price,qty.")]

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, BadParameter, Exit, Option
 
-from polyagent.cli.options import BAD_INPUT, NOT_PROVED, PROVED, Beam, Device, Json
+from polyagent.cli.options import BAD_INPUT, NOT_PROVED, PROVED, Beam, Device, Json, Notation, Variables, Variant
 from polyagent.display.console import console, progress_bar, say, warn
 from polyagent.problem import Problem, to_problem
 from polyagent.verifier.reading import InputError
@@ -26,10 +26,12 @@ LINES_PER_BATCH = 1024
 def prove(
     words: Annotated[list[str] | None, Argument(metavar="EXPRESSION", help="A polynomial, or an identity.")] = None,
     file: Annotated[str | None, Option(metavar="PATH", help="One problem a line; - is standard input.")] = None,
-    granularity: Annotated[Granularity, Option(help="How much one step does.")] = Granularity.WORKED,
-    variables: Annotated[str, Option("--vars", metavar="NAMES", help="Longer variable names: price,qty.")] = "",
+    granularity: Annotated[Granularity | None, Option(help="How much one step does; by default worked.")] = None,
+    variables: Variables = "",
     beam: Beam = 5,
-    checkpoint: Annotated[str, Option(metavar="NAME|PATH", help="The weights to prove with.")] = "general",
+    checkpoint: Annotated[str | None, Option(metavar="NAME|PATH", help="The weights; by default general.")] = None,
+    notation: Notation = None,
+    variant: Variant = None,
     device: Device = "cpu",
     policy_only: Annotated[bool, Option("--policy-only", help="Fail in place of using the exact rules.")] = False,
     verbose: Annotated[bool, Option("--verbose", help="Show refused proposals, with the reasons.")] = False,
@@ -46,7 +48,7 @@ def prove(
 
     from polyagent.proving import Prover
 
-    prover = Prover(granularity, beam, checkpoint, device, policy_only)
+    prover = Prover(granularity, beam, checkpoint, device, policy_only, notation=notation, variant=variant)
     if problem is None:
         raise Exit(_prove_file(file or "", prover, variables, verbose, as_json))
     with progress_bar("Proving", None):

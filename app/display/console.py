@@ -37,10 +37,10 @@ def warn(message: str) -> None:
 
 
 @contextmanager
-def progress_bar(title: str, total: float | None) -> Iterator[Callable[[float, str], None]]:
+def progress_bar(title: str, total: float | None, shown: bool = True) -> Iterator[Callable[[float, str], None]]:
     """Gives a function to call with the amount done and a note. Shows nothing unless stderr is a terminal."""
     terminal = console(stderr=True)
-    if not terminal.is_terminal:
+    if not (shown and terminal.is_terminal):
         yield lambda done, note: None
         return
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn

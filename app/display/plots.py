@@ -1,5 +1,6 @@
-"""Calibration plots, over all cells of a report."""
+"""Pictures: calibration, a curriculum, and attention."""
 
+import json
 from math import isfinite
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,6 +12,7 @@ from polyagent.agent.evaluation.metrics import precision_curve, reliability
 from polyagent.env.settings import SettingsError
 
 if TYPE_CHECKING:
+    from polyagent.agent.attention import AttentionMap
     from polyagent.report import Report
 
 
@@ -53,7 +55,34 @@ def plot_calibration(report: "Report", path: Path) -> None:
         axes.legend()
     protocol = report.protocol
     figure.suptitle(
-        f"{protocol.policy}: {protocol.granularity} steps, beam {protocol.beam}, {protocol.split} split",
+        f"{protocol.policy}: {protocol.outputs}, beam {protocol.beam}, {protocol.split} split",
         parse_math=False,
     )
+    figure.savefig(path, dpi=110)
+
+
+def plot_curriculum(log: Path, path: Path) -> None:
+    lines = map(json.loads, log.read_text(encoding="utf-8").splitlines())
+    rounds = [entry for line in lines for entry in line.get("rounds", ())]
+    steps, tasks = [entry["steps"] for entry in rounds], list(rounds[0]["shares"])
+    figure = Figure(figsize=(9, 5.5), layout="constrained")
+    shares, rates = figure.subplots(2, sharex=True)
+    shares.stackplot(steps, [[entry["shares"][task] for entry in rounds] for task in tasks], step="post")
+    lines_of_tasks = rates.plot(steps, [list(entry["mastering_rates"].values()) for entry in rounds])
+    shares.set(ylabel="Share of examples", ylim=(0, 1))
+    rates.set(ylabel="Mastering rate", xlabel="Training steps", ylim=(0, 1))
+    for text in figure.legend(lines_of_tasks, tasks, loc="outside right upper").get_texts():
+        text.set_parse_math(False)
+    figure.savefig(path, dpi=110)
+
+
+def plot_attention(seen: "AttentionMap", path: Path) -> None:
+    require_plottable(path)
+    size = (2.5 + min(0.3 * len(seen.inputs), 60), 1.8 + min(0.3 * len(seen.outputs), 60))
+    figure = Figure(figsize=size, layout="constrained")
+    axes = figure.add_subplot()
+    figure.colorbar(axes.imshow(seen.weights, cmap="Blues", vmin=0, aspect="auto"), label="Share of attention")
+    axes.set_xticks(range(len(seen.inputs)), seen.inputs, rotation=90, family="monospace", parse_math=False)
+    axes.set_yticks(range(len(seen.outputs)), seen.outputs, family="monospace", parse_math=False)
+    axes.set(xlabel="Input token", ylabel="Output token", title=seen.title)
     figure.savefig(path, dpi=110)

@@ -1,7 +1,7 @@
-"""A benchmark report as tables that fit 80 columns."""
+"""Figures as tables that fit 80 columns."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rich import box
 from rich.console import Group, RenderableType
@@ -9,16 +9,17 @@ from rich.table import Table
 from rich.text import Text
 
 from polyagent.agent.evaluation.metrics import WANTED_PRECISION
-from polyagent.report import Report, describe
 from polyagent.verifier.reading.errors import printable
-from polyagent.verifier.steps import Rule
+
+if TYPE_CHECKING:
+    from polyagent.report import Report
 
 _Row = dict[str, Any]
 _Columns = dict[str, Callable[[_Row], str]]
 _MARKS = {True: "in", False: "out", None: "?"}
 
 
-def tables(report: Report, errors: int = 0) -> Group:
+def tables(report: "Report", errors: int = 0) -> Group:
     protocol, rows = report.protocol, report.figures
     beam = f"Beam-{protocol.beam}"
     accuracy: _Columns = {
@@ -34,7 +35,7 @@ def tables(report: Report, errors: int = 0) -> Group:
         beam: _rate("beam_accuracy"),
         "Rollouts": _rate("accuracy", "rollouts"),
     }
-    by_rule: _Columns = {str(rule): _errors(rule) for rule in Rule}
+    by_rule: _Columns = {rule: _errors(rule) for rule in report.format.rules}
     sure = f"sure above {protocol.threshold:g}"
     calibration = _calibration(None) | {"Paper sure": _published("sure_rate")}
     return Group(
@@ -50,10 +51,25 @@ def tables(report: Report, errors: int = 0) -> Group:
     )
 
 
-def _heading(report: Report) -> Iterator[Text]:
+def plain_table(title: str, rows: list[_Row]) -> Group:
+    """A column for each key."""
+    table = _new_table()
+    for key, value in rows[0].items():
+        table.add_column(key.capitalize(), justify="left" if isinstance(value, str) else "right", overflow="fold")
+    for row in rows:
+        cells = ("–" if v is None else printable(v) if isinstance(v, str) else f"{v:,}" for v in row.values())
+        table.add_row(*map(Text, cells))
+    return Group(Text(title, "bold"), table)
+
+
+def _new_table() -> Table:
+    return Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True, header_style="")
+
+
+def _heading(report: "Report") -> Iterator[Text]:
     protocol, cell = report.protocol, report.cells[0]
     arithmetic = {"own": ", own arithmetic", "calculator": ", with a calculator"}.get(protocol.arithmetic or "", "")
-    yield Text(f"{printable(protocol.policy)}: {protocol.granularity} steps{arithmetic}", "bold")
+    yield Text(f"{printable(protocol.policy)}: {protocol.outputs}{arithmetic}", "bold")
     variables = f"{cell.variables} variable{'s' * (cell.variables > 1)}"
     yield Text(
         f"{cell.record.proofs:,} {protocol.split} proofs a cell, {variables}, seed {protocol.seed}. Rates in percent."
@@ -62,28 +78,28 @@ def _heading(report: Report) -> Iterator[Text]:
         yield Text(caveat, "yellow")
 
 
-def _footnotes(report: Report) -> Iterator[Text]:
+def _footnotes(report: "Report") -> Iterator[Text]:
     yield Text()
     if sources := dict.fromkeys(str(cell.published["source"]) for cell in report.cells if cell.published):
         yield Text(f"Paper: Agarwal, Aditya and Goyal (2021), {'; '.join(sources)}.", "dim")
     yield Text("Dist.: in or out of the checkpoint's training distribution; ? if not known.", "dim")
     sample = f"{report.cells[0].validation.proofs:,} validation proofs a cell"
     yield Text(f"T: the lowest threshold with precision {WANTED_PRECISION} on {sample}.", "dim")
-    if report.protocol.arithmetic:
+    if report.protocol.arithmetic and not report.protocol.layout:
         yield Text("Search: the kernel checks each call; one that fails is tried in smaller windows.", "dim")
 
 
-def _failed_steps(report: Report, count: int) -> Iterator[RenderableType]:
+def _failed_steps(report: "Report", count: int) -> Iterator[RenderableType]:
     for cell in report.cells:
         for error in cell.record.errors[:count]:
             grid = Table.grid(padding=(0, 2))
-            for label, text in describe(error).items():
+            for label, text in report.describe(error).items():
                 grid.add_row(Text(label.capitalize(), "dim"), Text(printable(text or "nothing readable")))
             yield from (Text(f"\nA failed step in {printable(cell.config.name)}", "bold red"), grid)
 
 
 def _table(title: str, rows: list[_Row], columns: _Columns) -> Group:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True, header_style="")
+    table = _new_table()
     table.add_column("Config", overflow="fold")
     filled = {name: cells for name, cell in columns.items() if "".join(cells := [cell(row) for row in rows])}
     for name in filled:
@@ -106,7 +122,7 @@ def _published(key: str) -> Callable[[_Row], str]:
     return lambda row: str((row["published"] or {}).get(key, ""))
 
 
-def _errors(rule: Rule) -> Callable[[_Row], str]:
+def _errors(rule: str) -> Callable[[_Row], str]:
     return lambda row: f"{row['first_errors'][rule]} / {row['total_errors'][rule]}"
 
 

@@ -1,4 +1,4 @@
-"""The network: one prefix-LM Transformer, shared by every layout."""
+"""Our network: one prefix-LM Transformer, shared by every layout."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
@@ -37,9 +37,20 @@ class Rows(NamedTuple):
     def attend(self, query: Tensor, key: Tensor, value: Tensor) -> Tensor:
         if query.is_cuda:
             return fused_attention(query, key, value, self.visible.bool())
-        # On a CPU the fused kernel's backward pass is four times slower. Normalised scores cannot overflow exp.
-        weights = ((query @ key.mT).float() * ATTENTION_SCALE).exp() * self.visible
-        return (weights * weights.sum(-1, keepdim=True).reciprocal()).to(value.dtype) @ value
+        # On a CPU the fused kernel's backward pass is four times slower.
+        return self.weights(query, key).to(value.dtype) @ value
+
+    def weights(self, query: Tensor, key: Tensor) -> Tensor:
+        weights = ((query @ key.mT).float() * ATTENTION_SCALE).exp() * self.visible  # normalised, so no overflow
+        return weights * weights.sum(-1, keepdim=True).reciprocal()
+
+    @staticmethod
+    def packed(positions: Tensor, examples: Tensor, in_source: Tensor) -> "Rows":
+        """A token sees its own example: all of the source, and the output so far."""
+        length = positions.shape[1]
+        causal = torch.ones(length, length, dtype=torch.bool, device=positions.device).tril()
+        visible = (examples[:, :, None] == examples[:, None, :]) & (causal | in_source.bool()[:, None, :])
+        return Rows(positions, visible[:, None].bfloat16())  # compiled CPU code reads numbers faster than bools
 
 
 def fused_attention(query: Tensor, key: Tensor, value: Tensor, visible: Tensor) -> Tensor:
@@ -102,3 +113,8 @@ class Transformer(nn.Module):
         for block, context in zip(self.blocks, contexts, strict=True):
             x = block(x, cos, sin, context)
         return F.linear(norm(x[:, -1:] if last_only else x), self.head).float()
+
+    def read_rows(self, tokens: Tensor, positions: Tensor, examples: Tensor, in_source: Tensor) -> Tensor:
+        """Next-token logits for packed rows."""
+        logits: Tensor = self(tokens, positions, [Rows.packed(positions, examples, in_source)] * len(self.blocks))
+        return logits

@@ -1,0 +1,72 @@
+"""A proof's lines as training examples, in one of the paper's layouts."""
+
+from collections.abc import Iterator
+from math import prod
+from typing import NamedTuple
+
+from polyagent.agent.layout.vocabulary import END
+from polyagent.agent.layout.whole_state import Variant, WholeState, grouped
+from polyagent.agent.training.lessons import Example
+from polyagent.env import teacher
+from polyagent.env.symbolic import with_named_coefficients
+from polyagent.verifier.expression import Expression, Terms, all_terms, polynomial
+from polyagent.verifier.marks import MARK_STEP, Marked, Position, next_mark
+from polyagent.verifier.steps import Rule, Step, covered, substitute
+
+ENDPOINT = "Endpoint"
+
+
+class Lesson(NamedTuple):
+    line: Position
+    next_line: Position
+    step: Step | None = None  # unless it is a MarkStep or goes straight to the endpoint
+
+    @property
+    def rule(self) -> str:
+        return self.step.rule if self.step else MARK_STEP if isinstance(self.next_line, Marked) else ENDPOINT
+
+
+def lessons(problem: Expression, layout: WholeState) -> Iterator[Lesson]:
+    if layout.variant is Variant.ENDPOINT:
+        yield Lesson(problem, polynomial(teacher.expand(problem)))
+        return
+    for state, step in teacher.solve(problem, layout.granularity):
+        line: Position = state
+        if layout.variant is Variant.ANNOTATED:
+            yield Lesson(state, line := next_mark(state, layout.granularity))
+        yield Lesson(line, substitute(state, step, layout.granularity), step)
+
+
+def line_example(lesson: Lesson, layout: WholeState) -> Example:
+    instead = {}
+    if layout.variant is Variant.CALCULATOR and lesson.step and isinstance(lesson.line, Expression):
+        before = covered(lesson.line, lesson.step.rule, lesson.step.site, layout.granularity)
+        instead = dict(
+            zip(map(id, lesson.step.after.products[0]), _uncalculated(lesson.step.rule, before), strict=True)
+        )
+    return Example(layout.source(lesson.line), (*layout.encode(layout.text(lesson.next_line, instead)), END))
+
+
+def _uncalculated(rule: Rule, before: Expression) -> list[str]:
+    """The replacement's factors, with each coefficient as the sum of products that gives it."""
+    numbers = {f"c{place}": str(term.coefficient) for place, term in enumerate(all_terms(before), 1)}
+
+    def arithmetic(terms: Terms) -> str:
+        text = "+".join(["*".join([numbers[name] for name, _ in term.monomial]) for term in terms])
+        return text if text.isdigit() else f"[{text}]"
+
+    named = with_named_coefficients(before)
+    results = [teacher.collect(f.terms) for f in named.products[0]] if rule is Rule.FAC else [teacher.expand(named)]
+    return [grouped(terms, arithmetic) for terms in results]
+
+
+def worth(lesson: Lesson, layout: WholeState) -> float:
+    """The chance of keeping a lesson. Copying is soon learnt, and errors linger where many terms are multiplied."""
+    line, step = lesson.line, lesson.step
+    if step is None or not isinstance(line, Expression):
+        return 1.0
+    before = covered(line, step.rule, step.site, layout.granularity)
+    given, written = (sum(1 for _ in all_terms(side)) for side in (before, step.after))
+    if step.rule is Rule.MUL:
+        return 0.08 + prod(len(factor.terms) for factor in before.products[0]) * len(before.products[0]) / 18
+    return 0.05 + (given - written) * 0.06 + (given / 30 if step.rule is Rule.SUM else 0)

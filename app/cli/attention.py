@@ -1,0 +1,43 @@
+"""`polyagent attention`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from polyagent.cli.options import Notation, Variables, Variant
+from polyagent.display.console import console, say
+from polyagent.problem import to_problem
+from polyagent.verifier.reading import InputError
+from polyagent.verifier.steps import Granularity
+
+
+def attention(
+    expression: Annotated[str, Argument(help="A sum of products with positive whole coefficients.")],
+    layer: Annotated[int | None, Option(metavar="N", help="From 1; by default the mean of all.")] = None,
+    head: Annotated[int | None, Option(metavar="N", help="From 1; by default the mean of all.")] = None,
+    out: Annotated[Path | None, Option(metavar="FILE", help="Draw it too: .png, .svg or .pdf.")] = None,
+    checkpoint: Annotated[str, Option(metavar="NAME|PATH", help="A whole-state checkpoint.")] = "whole-state",
+    granularity: Annotated[Granularity | None, Option(help="Of the layout.")] = None,
+    notation: Notation = None,
+    variant: Variant = None,
+    variables: Variables = "",
+) -> None:
+    """Show which input tokens each output token attends to, in the first step of a proof."""
+    state, *other_side = to_problem(expression, variables).sides
+    if other_side:
+        raise InputError("give one expression, not an identity")
+
+    from polyagent.agent.attention import attention_map
+    from polyagent.agent.layout_choice import LayoutChoice
+    from polyagent.agent.network import Network
+    from polyagent.display.heat_map import heat_map
+
+    network = Network.load(checkpoint)
+    layout = LayoutChoice(notation, granularity, variant).among(network.metadata.recipe, checkpoint)
+    seen = attention_map(network, layout, state, layer, head)
+    if out:
+        from polyagent.display.plots import plot_attention
+
+        plot_attention(seen, out)
+    say(heat_map(seen, console().width))

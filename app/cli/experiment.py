@@ -1,0 +1,88 @@
+"""`polyagent experiment`: the paper's side experiments."""
+
+import json
+import os
+import tempfile
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option, Typer
+
+from polyagent.cli.options import Configs, Device, Json
+from polyagent.display.console import progress_bar, say
+
+TEST_PAIRS = 2000
+
+experiment = Typer(help="The paper's side experiments.", no_args_is_help=True, rich_markup_mode=None)
+
+
+@experiment.command()
+def space(
+    config: Configs = None,
+    variables: Annotated[int, Option(metavar="N")] = 1,
+    draws: Annotated[int, Option(min=1, max=100_000_000, metavar="N", help="For each of the two sets.")] = 5_000_000,
+    seed: Annotated[int, Option(metavar="N")] = 0,
+    workers: Annotated[int | None, Option(min=1, metavar="N", help="By default, one for each core.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Estimate how many starts and endpoints there are, as in Table 2. By default for small-coeff."""
+    from polyagent.agent.evaluation.published import published_space
+    from polyagent.env.configs import load_config
+    from polyagent.env.space import measure_space
+
+    for chosen in [load_config(name) for name in config or ["small-coeff"]]:
+        with progress_bar("Drawing", 1) as advance_to:
+            cores = workers or os.cpu_count() or 1
+            found = measure_space(chosen, variables, draws, seed, cores, lambda share: advance_to(share, ""))
+        rows = [
+            {"config": chosen.name, "variables": variables, "of": kind, "draws": draws}
+            | {**estimate._asdict(), "estimate": estimate.size and round(estimate.size), "published": theirs}
+            for kind, estimate, theirs in zip(found._fields, found, published_space(chosen, variables), strict=True)
+        ]
+        _report(rows, as_json, f"{variables} variable{'s' * (variables > 1)}", "variables", "draws")
+
+
+@experiment.command()
+def arithmetic(
+    operation: Annotated[list[str] | None, Option(metavar="add|multiply", help="By default, each in turn.")] = None,
+    digits: Annotated[int, Option(metavar="N", help="Of both numbers.")] = 4,
+    order: Annotated[str, Option(metavar="highest-first|lowest-first", help="Of the digits.")] = "highest-first",
+    tokens: Annotated[int | None, Option(min=1, help="The budget of each run, in place of the recipe's.")] = None,
+    recipe: Annotated[str, Option(metavar="NAME|PATH", help="For the model and its training.")] = "arithmetic",
+    seed: Annotated[int, Option(metavar="N")] = 0,
+    device: Device = "auto",
+    as_json: Json = False,
+) -> None:
+    """Train a network to add or multiply two numbers, and test it, as in appendix G. No weights are kept."""
+    from polyagent.agent.layout.numbers import Numbers, Operation
+    from polyagent.agent.recipe import for_numbers, load_recipe
+    from polyagent.env.settings import build
+
+    base = load_recipe(recipe)
+    tasks = [build(Numbers, {"operation": name, "digits": digits, "order": order}) for name in operation or Operation]
+
+    from polyagent.agent.device import pick_device
+    from polyagent.agent.evaluation.arithmetic import arithmetic_accuracy
+    from polyagent.agent.network import Network
+    from polyagent.agent.training.run import Run
+    from polyagent.cli.train import follow
+
+    rows = []
+    for numbers in tasks:
+        with tempfile.TemporaryDirectory() as folder:
+            chosen = replace(for_numbers(base, numbers), tokens=tokens or base.tokens)
+            follow(run := Run.start(chosen, Path(folder, "run"), pick_device(device), seed))
+        spent = {"tokens": run.metadata.tokens, "examples": run.metadata.examples}
+        accuracy = arithmetic_accuracy(Network(run.model, run.metadata), TEST_PAIRS)
+        rows.append(asdict(numbers) | spent | {"seconds": round(run.metadata.seconds), "accuracy": accuracy})
+    _report(rows, as_json, f"Greedy accuracy in percent, on {TEST_PAIRS:,} test pairs")
+
+
+def _report(rows: list[dict[str, Any]], as_json: bool, title: str, *hidden: str) -> None:
+    if as_json:
+        print("\n".join(json.dumps({"version": 1, **row}) for row in rows), flush=True)
+    else:
+        from polyagent.display.tables import plain_table
+
+        say(plain_table(title, [{key: row[key] for key in row if key not in hidden} for row in rows]))

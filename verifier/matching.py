@@ -1,0 +1,59 @@
+"""Which step turns one whole state into another. This only finds candidates: the kernel judges them."""
+
+from collections.abc import Iterator, Sequence
+
+from polyagent.verifier.expression import Expression, Factor, polynomial
+from polyagent.verifier.steps import Granularity, Refusal, Rule, Site, Step, next_site, span_of, substitute
+
+
+def step_to(state: Expression, after: Expression, granularity: Granularity) -> Step:
+    """The next step in order if it can give `after`, and otherwise any that can. Raises Refusal."""
+    place = next_site(state, granularity)
+    step = place and _step_at(state, after, *place, granularity)
+    if step := step or next(steps_between(state, after, granularity), None):
+        return step
+    raise Refusal("form", "the new state is not the old one with one site replaced")
+
+
+def steps_between(state: Expression, after: Expression, granularity: Granularity) -> Iterator[Step]:
+    for site in _sites_of_change(state, after):
+        for rule in Rule:
+            if step := _step_at(state, after, rule, site, granularity):
+                yield step
+
+
+def _sites_of_change(state: Expression, after: Expression) -> Iterator[Site]:
+    """A site starts at the first change or before it: (x)*(1) becomes (x), and a coarse site is a whole product."""
+    i = _first_difference(state.products, after.products)
+    old, new = state.products[i], after.products[min(i, len(after.products) - 1)]
+    j = _first_difference(old, new)
+    if isinstance(inside := old[j].body, Expression) and j < len(new):
+        yield from ((i, j, *site) for site in _sites_of_change(inside, _inside(new[j])))
+    yield from dict.fromkeys([(i, j), (i, max(j - 1, 0)), (i, 0), (max(i - 1, 0), 0), (0, 0)])
+
+
+def _first_difference(old: Sequence[object], new: Sequence[object]) -> int:
+    last = min(len(old) - 1, len(new))
+    return next((place for place in range(last) if old[place] != new[place]), last)
+
+
+def _step_at(state: Expression, after: Expression, rule: Rule, site: Site, granularity: Granularity) -> Step | None:
+    """The step of this rule there whose replacement gives `after`."""
+    scope, changed = state, after
+    try:
+        for i, j in zip(site[:-2:2], site[1:-2:2], strict=True):
+            scope, changed = _inside(scope.products[i][j]), _inside(changed.products[i][j])
+        span = span_of(scope, rule, site, granularity)
+        old, new = scope.products[span.products.start], changed.products[span.products.start]
+    except (Refusal, IndexError):
+        return None
+    if span.factors.stop is not None:
+        new = new[span.factors.start : max(0, len(new) - len(old) + span.factors.stop)]
+    if not new:
+        return None
+    step = Step(rule, site, Expression(((Factor(new[0].body),) if span.keeps_power else new,)))
+    return step if substitute(state, step, granularity) == after else None
+
+
+def _inside(factor: Factor) -> Expression:
+    return factor.body if isinstance(factor.body, Expression) else polynomial(factor.body)
