@@ -1,6 +1,6 @@
 """Verifier-guided search: greedy first, then the beam's hypotheses in order, then the exact rules."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from polyagent.verifier.expression import Expression
 from polyagent.verifier.kernel import VerifiedStep
 from polyagent.verifier.marks import Marked
 from polyagent.verifier.printer import shorten
-from polyagent.verifier.steps import Granularity, Refusal
+from polyagent.verifier.steps import Granularity, Refusal, Step, substitute
 
 
 class Author(StrEnum):
@@ -50,6 +50,13 @@ class Derivation:
     @property
     def complete(self) -> bool:
         return self.end.is_normal
+
+    def states(self) -> Iterator[Expression]:
+        """The state after each step."""
+        state = self.start
+        for step in self.steps:
+            done = step.verified
+            yield (state := substitute(state, Step(done.rule, done.site, done.after), self.granularity))
 
     def take(self, action: Action, by: Author, confidence: float | None = None, is_bound: bool = False) -> bool:
         self.end, outcome = transition(self.end, action, self.granularity, in_order=True)

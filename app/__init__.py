@@ -9,29 +9,53 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from polyagent.agent.policy import Policy, Proposal
     from polyagent.benchmark import evaluate
+    from polyagent.checking import Check, check, check_all
+    from polyagent.env.rewards import reward, step_rewards, trl_reward
     from polyagent.proof import Proof
     from polyagent.proving import prove, prove_all
     from polyagent.report import Report
     from polyagent.verifier.reading import InputError
 
-__all__ = ["InputError", "Policy", "Proof", "Proposal", "Report", "evaluate", "prove", "prove_all"]
+__all__ = [
+    "Check",
+    "InputError",
+    "Policy",
+    "Proof",
+    "Proposal",
+    "Report",
+    "check",
+    "check_all",
+    "evaluate",
+    "prove",
+    "prove_all",
+    "reward",
+    "step_rewards",
+    "trl_reward",
+]
 
 _HOMES = {
+    "Check": "checking",
     "InputError": "verifier.reading",
     "Policy": "agent.policy",
     "Proof": "proof",
     "Proposal": "agent.policy",
     "Report": "report",
+    "check": "checking",
+    "check_all": "checking",
     "evaluate": "benchmark",
     "prove": "proving",
     "prove_all": "proving",
+    "reward": "env.rewards",
+    "step_rewards": "env.rewards",
+    "trl_reward": "env.rewards",
 }
 
 
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'polyagent' has no attribute {name!r}")
-    return getattr(import_module(f"polyagent.{_HOMES[name]}"), name)
+    found = globals()[name] = getattr(import_module(f"polyagent.{_HOMES[name]}"), name)
+    return found
 
 
 def __dir__() -> list[str]:

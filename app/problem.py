@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from polyagent.verifier.expression import Expression
-from polyagent.verifier.reading import read_problem
+from polyagent.verifier.reading import declared_names, read_problem
 
 if TYPE_CHECKING:
     import sympy
@@ -19,8 +19,7 @@ class Problem(NamedTuple):
 def to_problem(source: "str | sympy.Basic", variables: str | Iterable[str] = ()) -> Problem:
     """Raises InputError. `variables` declares longer names, as a list or with commas between them."""
     if isinstance(source, str):
-        names = variables.replace(",", " ").split() if isinstance(variables, str) else variables
-        return Problem(source, read_problem(source, names), {})
+        return Problem(source, read_problem(source, declared_names(variables)), {})
     from polyagent.verifier.reading.symbolic import from_sympy
 
     text, symbols = from_sympy(source)

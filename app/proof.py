@@ -9,12 +9,18 @@ from typing import Any, NamedTuple
 import sympy
 
 from polyagent.agent.prover import Author, Derivation, ProofStep
+from polyagent.env.settings import SettingsError
+from polyagent.verifier.certificates.claim import Chain, Claim, Link
+from polyagent.verifier.certificates.latex import latex, markdown
+from polyagent.verifier.certificates.lean import lean
+from polyagent.verifier.certificates.smtlib import smtlib
+from polyagent.verifier.checking.saved_proof import FORMAT_VERSION
 from polyagent.verifier.expression import Expression, Terms, all_terms, variables_of
 from polyagent.verifier.kernel import difference
 from polyagent.verifier.points import nonzero_point, value_at
 from polyagent.verifier.printer import show, show_number, show_terms
 
-FORMAT_VERSION = 1
+CERTIFICATES = {"latex": latex, "markdown": markdown, "smtlib": smtlib, "lean": lean}
 
 
 class Counterexample(NamedTuple):
@@ -63,7 +69,7 @@ class Proof:
         if self.verified or not self.complete:
             return None
         left, right = (side.end for side in self.sides)
-        gap = difference(_terms(left), _terms(right))
+        gap = difference(left, right)
         point = dict.fromkeys(self.variables, 1) | nonzero_point(gap)
         return Counterexample(gap, point, value_at(left, point), value_at(right, point))
 
@@ -94,6 +100,17 @@ class Proof:
             }
         return record
 
+    def export(self, format: str, number: int = 0) -> str:
+        """The proof in latex, markdown, smtlib or lean. `number` tells the proofs of one file apart."""
+        if format not in CERTIFICATES:
+            raise SettingsError(f"format must be one of {', '.join(CERTIFICATES)}, not {format!r}")
+        remark = "" if self.complete else "Not proved: the steps stop short of normal form."
+        if example := self.counterexample:
+            point = ", ".join(f"{name} = {value}" for name, value in example.point.items())
+            remark = f"The identity is false: its sides differ{f' at {point}' * bool(point)}."
+        claim = Claim([_linked(side) for side in self.sides], self.variables, remark, number)
+        return "\n".join(CERTIFICATES[format](claim)) + "\n"
+
     def __repr__(self) -> str:
         from polyagent.display.trace import trace
 
@@ -112,6 +129,11 @@ class Proof:
 
 def _terms(normal_form: Expression) -> Terms:
     return normal_form.products[0][0].terms
+
+
+def _linked(side: Derivation) -> Chain:
+    reasons = (f"{step.verified.rule}{' (exact rules)' * (step.by is Author.RULES)}" for step in side.steps)
+    return Chain(side.start, list(map(Link, reasons, side.states())))
 
 
 def _result(side: Derivation) -> str | None:

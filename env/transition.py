@@ -4,7 +4,7 @@ import operator
 import re
 from typing import NamedTuple
 
-from polyagent.verifier.expression import Expression, all_terms, variables_of
+from polyagent.verifier.expression import Expression, names_in
 from polyagent.verifier.kernel import VerifiedStep, verify
 from polyagent.verifier.matching import step_to
 from polyagent.verifier.printer import show
@@ -52,7 +52,7 @@ def as_step(state: Expression, action: object, granularity: Granularity) -> Step
     if not isinstance(action, str) or not (parts := _ACTION.fullmatch(action)):
         raise Refusal("form", "an action is a rule, a site, a colon and the replacement, as in 'MulStep 0,0: x^2 + x'")
     try:
-        after = read(parts[3], variables_of(all_terms(state)))
+        after = read(parts[3], names_in(state))
     except InputError as error:
         raise Refusal("form", error.cause) from None
     return Step(Rule(parts[1]), tuple(map(int, parts[2].split(","))), after)

@@ -176,6 +176,6 @@ def test_steps_at_any_site_lower_a_measure_and_reach_the_same_result(granularity
 
 def test_a_point_is_found_where_unequal_sides_differ():
     left, right = (polynomial(expand(read(text))) for text in ("(x-1)(x-2)(y-x) + y/2", "y/2"))
-    point = nonzero_point(difference(left.terms, right.terms))
+    point = nonzero_point(difference(left, right))
     assert point == {"x": 3, "y": 1}
     assert (value_at(left, point), value_at(right, point)) == (Fraction(-7, 2), Fraction(1, 2))

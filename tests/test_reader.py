@@ -7,6 +7,8 @@ from polyagent.env.teacher import expand, solve
 from polyagent.verifier.printer import MARK, shorten, show, show_terms
 from polyagent.verifier.reading import InputError, read, read_problem
 from polyagent.verifier.reading.lines import problem_lines
+from polyagent.verifier.reading.parser import Parser
+from polyagent.verifier.reading.plain import read_plain
 from polyagent.verifier.steps import Granularity, covered, substitute
 
 
@@ -251,3 +253,34 @@ def test_what_may_be_a_label_or_a_factor_is_not_guessed(text, doubted):
 
 def test_shortening_leaves_out_whole_terms():
     assert shorten("100*x^3 + 200*x^2 - 300*x + 400", 28) == "100*x^3 + … + 400"
+
+
+def test_the_readers_memory_agrees_with_the_parser():
+    rng, remembered = Random(0), 0
+    pieces = [
+        *"((()))++--** ",
+        "x",
+        "x",
+        "y",
+        "x1",
+        "x2",
+        "x01",
+        "e",
+        "0",
+        "1",
+        "1",
+        "2",
+        "07",
+        "^1",
+        "^2",
+        "^0",
+        "**3",
+        "^99999",
+    ]
+    for _ in range(40_000):
+        text = "".join(rng.choices(pieces, k=rng.randint(1, 9)))
+        declared = frozenset(rng.choice([(), (), ("x",), ("x_1",), ("x", "x2")]))
+        if (plain := read_plain(text, declared)) is not None:
+            remembered += 1
+            assert plain == Parser(text, declared).expression(), text
+    assert remembered > 2000

@@ -116,6 +116,19 @@ def all_terms(expression: Expression) -> Iterator[Term]:
             yield from all_terms(factor.body) if isinstance(factor.body, Expression) else factor.body
 
 
+def names_in(expression: Expression) -> frozenset[str]:
+    names: set[str] = set()
+    for product in expression.products:
+        for factor in product:
+            if isinstance(factor.body, Expression):
+                names |= names_in(factor.body)
+            else:
+                for term in factor.body:
+                    for name, _ in term.monomial:
+                        names.add(name)
+    return frozenset(names)
+
+
 def variables_of(terms: Iterable[Term]) -> tuple[str, ...]:
     return tuple(sorted({name for term in terms for name, _ in term.monomial}, key=variable_order))
 

@@ -1,6 +1,7 @@
 """The stated limits, and an estimate from above of what a proof will take, made before any of the work."""
 
 from collections import Counter
+from functools import lru_cache
 from math import comb, lcm, log10, prod
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ MAX_DEGREE = 10_000  # also of any one exponent
 MAX_DIGITS = 100_000
 MAX_TERMS = 100_000
 MAX_WORK = 2_000_000  # terms read and written over the whole proof; long numbers and many variables count for more
+_MODEST = 10**18
 
 
 class TooLarge(Exception):
@@ -37,11 +39,48 @@ class _Size(NamedTuple):
         return max(self.magnitude, 0) + log10(self.denominator)
 
 
+def is_small(expression: Expression) -> bool:
+    """A quick look, which spares most expressions the full estimate. False only means that it cannot tell."""
+    total = 0
+    for product in expression.products:
+        pairs = 1
+        for factor in product:
+            if factor.power is not None or isinstance(factor.body, Expression):
+                return False
+            pairs *= len(factor.body)
+            for coefficient, monomial, _ in factor.body:
+                if type(coefficient) is not int or not -_MODEST < coefficient < _MODEST or not _is_modest(monomial):
+                    return False
+        total += pairs * len(product)
+        if total > 1000 or len(product) > 20:
+            return False
+    return len(expression.products) <= 50
+
+
+@lru_cache(maxsize=16384)
+def _is_modest(monomial: Monomial) -> bool:
+    return sum(exponent for _, exponent in monomial) <= MAX_DEGREE // 20
+
+
+def require_within_limits(*expressions: Expression) -> None:
+    for expression in expressions:
+        if not is_small(expression):
+            Budget().spend_on(expression)
+
+
+def within_limits(expression: Expression) -> bool:
+    try:
+        require_within_limits(expression)
+    except TooLarge:
+        return False
+    return True
+
+
 class Budget:
     """Follows a proof's own order of work, on sizes in place of polynomials, and raises TooLarge at any limit."""
 
-    def __init__(self) -> None:
-        self.work = 0.0
+    def __init__(self, limit: float = MAX_WORK) -> None:
+        self.work, self.limit = 0.0, int(min(limit, MAX_WORK))
 
     def spend_on(self, expression: Expression) -> _Size:
         total = None
@@ -109,7 +148,7 @@ class Budget:
         _require(size.highest, MAX_DEGREE, "as its degree")
         _require(size.digits, MAX_DIGITS, "digits in a number")
         _require(size.terms, MAX_TERMS, "terms")
-        _require(self.work, MAX_WORK, "terms written on the way")
+        _require(self.work, self.limit, "terms written on the way")
         return size
 
 

@@ -16,6 +16,7 @@ from polyagent.verifier.expression import (
 )
 
 MARK = "\0"  # on both sides of a marked part
+NAME = re.compile(r"[A-Za-z]\w*")  # a variable, in printed text
 
 
 def show(expression: Expression, marked: tuple[int, ...] = (), factors: int = 1) -> str:

@@ -32,7 +32,7 @@ from polyagent.verifier.expression import (
 )
 from polyagent.verifier.marks import Marked, Position
 from polyagent.verifier.prefix import Notation, to_infix, to_prefix
-from polyagent.verifier.printer import show_terms
+from polyagent.verifier.printer import NAME, show_terms
 from polyagent.verifier.reading import InputError, read
 from polyagent.verifier.steps import Granularity, Rule
 
@@ -40,7 +40,6 @@ MAX_LINE_TOKENS = 1000
 
 _RULES = {f"{rule.name}$": rule for rule in Rule}
 _COEFFICIENT = re.compile(r"c[0-9]+")
-_NAME = re.compile(r"[A-Za-z]\w*")
 
 
 class Variant(StrEnum):
@@ -203,4 +202,4 @@ def _tight(terms: Terms) -> str:
 
 
 def _renamed(text: str, names: Mapping[str, str]) -> str:
-    return _NAME.sub(lambda name: names.get(name[0], name[0]), text) if names else text
+    return NAME.sub(lambda name: names.get(name[0], name[0]), text) if names else text

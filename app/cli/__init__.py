@@ -6,8 +6,10 @@ import sys
 import typer
 
 from polyagent.cli.attention import attention
+from polyagent.cli.check import check
 from polyagent.cli.evaluate import evaluate
 from polyagent.cli.experiment import experiment
+from polyagent.cli.generate import generate
 from polyagent.cli.options import BAD_INPUT
 from polyagent.cli.process import set_up_process
 from polyagent.cli.prove import prove
@@ -26,6 +28,8 @@ app = typer.Typer(
 )
 # `prove` has no short options and passes unknown ones on, so that -2v+3 is an expression.
 app.command(context_settings={"ignore_unknown_options": True})(prove)
+app.command()(check)
+app.command()(generate)
 app.command()(evaluate)
 app.command()(train)
 app.command(context_settings={"ignore_unknown_options": True})(attention)

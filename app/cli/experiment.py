@@ -40,7 +40,9 @@ def space(
             | {**estimate._asdict(), "estimate": estimate.size and round(estimate.size), "published": theirs}
             for kind, estimate, theirs in zip(found._fields, found, published_space(chosen, variables), strict=True)
         ]
-        _report(rows, as_json, f"{variables} variable{'s' * (variables > 1)}", "variables", "draws")
+        _report(
+            rows, as_json, f"{chosen.name}, {variables} variable{'s' * (variables > 1)}", "config", "variables", "draws"
+        )
 
 
 @experiment.command()

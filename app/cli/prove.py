@@ -2,13 +2,13 @@
 
 import json
 import re
-import sys
 from collections import Counter
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 from typer import Argument, BadParameter, Exit, Option
 
+from polyagent.cli.files import read_text
 from polyagent.cli.options import BAD_INPUT, NOT_PROVED, PROVED, Beam, Device, Json, Notation, Variables, Variant
 from polyagent.display.console import console, progress_bar, say, warn
 from polyagent.problem import Problem, to_problem
@@ -23,6 +23,42 @@ if TYPE_CHECKING:
 LINES_PER_BATCH = 1024
 
 
+class Format(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    LATEX = "latex"
+    MARKDOWN = "markdown"
+    SMTLIB = "smtlib"
+    LEAN = "lean"
+
+
+class _Output(NamedTuple):
+    format: Format
+    verbose: bool
+
+    def report(self, result: "Proof | InputError", line: int = 0) -> int:
+        """Print one problem's outcome and give its exit status. `line` is 0 outside a file."""
+        place = {"line": line} if line else {}
+        if isinstance(result, InputError):
+            if self.format is Format.JSON:
+                print(json.dumps({"input": result.text, "error": result.cause, "column": result.position + 1, **place}))
+            else:
+                warn(f"error: {f'line {line}: ' if line else ''}{result.cause}\n{result.pointer()}")
+            return BAD_INPUT
+        if self.format is Format.JSON:
+            print(json.dumps(result.as_json() | place))
+        elif self.format is Format.TEXT:
+            from rich.text import Text
+
+            from polyagent.display.trace import trace
+
+            text = trace(result, self.verbose, console().width)
+            say(Text.assemble((f"Line {line}\n", "bold underline"), text, "\n") if line else text)
+        else:
+            print(result.export(self.format, line), end="\n" * bool(line))
+        return PROVED if result.verified else NOT_PROVED
+
+
 def prove(
     words: Annotated[list[str] | None, Argument(metavar="EXPRESSION", help="A polynomial, or an identity.")] = None,
     file: Annotated[str | None, Option(metavar="PATH", help="One problem a line; - is standard input.")] = None,
@@ -35,25 +71,31 @@ def prove(
     device: Device = "cpu",
     policy_only: Annotated[bool, Option("--policy-only", help="Fail in place of using the exact rules.")] = False,
     verbose: Annotated[bool, Option("--verbose", help="Show refused proposals, with the reasons.")] = False,
+    written_as: Annotated[Format | None, Option("--format", help="By default text.")] = None,
     as_json: Json = False,
 ) -> None:
     """Bring a polynomial to normal form, or prove an identity, in verified steps.
 
     Exit status: 0 proved, 1 false or not proved, 2 bad input.
     """
+    if as_json and written_as not in (None, Format.JSON):
+        raise BadParameter("give either --json or --format")
+    output = _Output(Format.JSON if as_json else written_as or Format.TEXT, verbose)
     expression = _one_expression(words or [], has_file=file is not None)
-    problem = _read(Line(0, expression), variables) if file is None else None
-    if isinstance(problem, InputError):
-        raise Exit(_report(problem, 0, verbose, as_json))
+    given = _read(Line(0, expression), variables) if file is None else problem_lines(read_text(file))
+    if isinstance(given, InputError):
+        raise Exit(output.report(given))
+    if not given:
+        raise InputError("the file has no problem in it")
 
     from polyagent.proving import Prover
 
     prover = Prover(granularity, beam, checkpoint, device, policy_only, notation=notation, variant=variant)
-    if problem is None:
-        raise Exit(_prove_file(file or "", prover, variables, verbose, as_json))
+    if isinstance(given, list):
+        raise Exit(_prove_lines(given, prover, variables, output))
     with progress_bar("Proving", None):
-        (proof,) = prover.prove([problem])
-    raise Exit(_report(proof, 0, verbose, as_json))
+        (proof,) = prover.prove([given])
+    raise Exit(output.report(proof))
 
 
 def _one_expression(words: list[str], has_file: bool) -> str:
@@ -66,13 +108,7 @@ def _one_expression(words: list[str], has_file: bool) -> str:
     return "".join(words)
 
 
-def _prove_file(file: str, prover: "Prover", variables: str, verbose: bool, as_json: bool) -> int:
-    content = sys.stdin.buffer.read() if file == "-" else Path(file).read_bytes()
-    lines = problem_lines(content.decode("utf-8-sig", errors="replace"))
-    if b"\0" in content:
-        raise InputError("the file is not UTF-8 text: save it as UTF-8")
-    if not lines:
-        raise InputError("the file has no problem in it")
+def _prove_lines(lines: list[Line], prover: "Prover", variables: str, output: _Output) -> int:
     statuses: Counter[int] = Counter()
     with progress_bar("Proving", len(lines)) as advance_to:
         for start in range(0, len(lines), LINES_PER_BATCH):
@@ -81,9 +117,8 @@ def _prove_file(file: str, prover: "Prover", variables: str, verbose: bool, as_j
             problems = [outcome for outcome in outcomes if not isinstance(outcome, InputError)]
             proofs = iter(prover.prove(problems, lambda share: advance_to(start + share * len(batch), "")))  # noqa: B023
             for line, outcome in zip(batch, outcomes, strict=True):
-                result = outcome if isinstance(outcome, InputError) else next(proofs)
-                statuses[_report(result, line.number, verbose, as_json)] += 1
-    if not as_json:
+                statuses[output.report(outcome if isinstance(outcome, InputError) else next(proofs), line.number)] += 1
+    if output.format is Format.TEXT:
         proved, unproved, unread = (statuses[status] for status in (PROVED, NOT_PROVED, BAD_INPUT))
         say(f"{proved:,} proved, {unproved:,} false or not proved, {unread:,} unread.")
     return max(statuses)
@@ -94,24 +129,3 @@ def _read(line: Line, variables: str) -> Problem | InputError:
         return InputError(line.trouble, line.text) if line.trouble else to_problem(line.text, variables)
     except InputError as error:
         return InputError(error.cause, line.text, error.position)
-
-
-def _report(result: "Proof | InputError", line: int, verbose: bool, as_json: bool) -> int:
-    """Print one problem's outcome and give its exit status. `line` is 0 outside a file."""
-    place = {"line": line} if line else {}
-    if isinstance(result, InputError):
-        if as_json:
-            print(json.dumps({"input": result.text, "error": result.cause, "column": result.position + 1, **place}))
-        else:
-            warn(f"error: {f'line {line}: ' if line else ''}{result.cause}\n{result.pointer()}")
-        return BAD_INPUT
-    if as_json:
-        print(json.dumps(result.as_json() | place))
-    else:
-        from rich.text import Text
-
-        from polyagent.display.trace import trace
-
-        text = trace(result, verbose, console().width)
-        say(Text.assemble((f"Line {line}\n", "bold underline"), text, "\n") if line else text)
-    return PROVED if result.verified else NOT_PROVED

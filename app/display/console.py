@@ -1,5 +1,6 @@
 """The terminal. Markup is off, so that users' text stays text."""
 
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -50,3 +51,18 @@ def progress_bar(title: str, total: float | None, shown: bool = True) -> Iterato
     with Progress(*columns, console=terminal, transient=True, redirect_stdout=sys.stdout.isatty()) as bar:
         task = bar.add_task(title, total=total, note="")
         yield lambda done, text: bar.update(task, completed=done, note=text)
+
+
+def hanging(lead: Text, body: Text, width: int) -> list[Text]:
+    """The body after the lead, wrapped under itself: before a sign if it can, else at a space or a product."""
+    room, plain = max(10, width - len(lead)), body.plain
+    cuts = [0]
+    while len(plain) - cuts[-1] > room:
+        window = plain[cuts[-1] : cuts[-1] + room + 2]
+        places = ([m.end() for m in re.finditer(pattern, window)] for pattern in (" (?=[-+])", " ", r"\)\*"))
+        usable = (place for found in places for place in reversed(found) if room // 3 < place <= room)
+        cuts.append(cuts[-1] + next(usable, room))
+    rows = list(body.divide(cuts[1:]))
+    for row in rows:
+        row.rstrip()
+    return [Text.assemble(" " * len(lead) if i else lead, row) for i, row in enumerate(rows)]

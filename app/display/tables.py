@@ -59,7 +59,7 @@ def plain_table(title: str, rows: list[_Row]) -> Group:
     for row in rows:
         cells = ("–" if v is None else printable(v) if isinstance(v, str) else f"{v:,}" for v in row.values())
         table.add_row(*map(Text, cells))
-    return Group(Text(title, "bold"), table)
+    return Group(Text(printable(title), "bold"), table)
 
 
 def _new_table() -> Table:

@@ -1,16 +1,15 @@
 """A proof as lines of styled text: how the input was read, each step, and the verdict."""
 
-import re
 from collections.abc import Iterator
 from math import floor, isfinite
 
 from rich.text import Text
 
 from polyagent.agent.prover import Author, Derivation, ProofStep, Refused
-from polyagent.display.console import WIDTH
+from polyagent.display.console import WIDTH, hanging
 from polyagent.proof import Proof
 from polyagent.verifier.printer import MARK, shorten, show, show_number, show_terms
-from polyagent.verifier.steps import Rule, Step, substitute
+from polyagent.verifier.steps import Rule
 
 FIRST_STEPS, LAST_STEPS = 24, 8  # of a longer derivation, only these are shown
 LONGEST_CHANGE = 300  # characters
@@ -23,22 +22,21 @@ def trace(proof: Proof, verbose: bool = False, width: int = WIDTH) -> Text:
     lines: list[Text] = []
     titles = ["Read as"] if len(proof.sides) == 1 else ["Left side", "Right side"]
     for title, side in zip(titles, proof.sides, strict=True):
-        lines += _hanging(Text(f"{title}  ", "dim"), Text(shorten(show(side.start), 2 * LONGEST_CHANGE), "bold"), width)
+        lines += hanging(Text(f"{title}  ", "dim"), Text(shorten(show(side.start), 2 * LONGEST_CHANGE), "bold"), width)
         lines += [Text(), *_steps(side, verbose, width)]
     return Text("\n").join([*lines, *_verdict(proof, width)])
 
 
 def _steps(side: Derivation, verbose: bool, width: int) -> Iterator[Text]:
-    state, count = side.start, len(side.steps)
+    count = len(side.steps)
     hidden = range(FIRST_STEPS + 1, count - LAST_STEPS + 1) if count > FIRST_STEPS + LAST_STEPS + 4 else range(0)
-    for number, step in enumerate(side.steps, 1):
-        rule, site, after = step.verified.rule, step.verified.site, step.verified.after
-        state = substitute(state, Step(rule, site, after), side.granularity)
+    for number, (step, state) in enumerate(zip(side.steps, side.states(), strict=True), 1):
+        site, after = step.verified.site, step.verified.after
         if number not in hidden:
             yield _heading(number, step)
             if verbose or step.by is Author.RULES:
                 yield from _refusals(step.refused if verbose else step.refused[:1], verbose, width)
-            yield from _hanging(Text("= ".rjust(_INDENT)), _changed(show(state, site, len(after.products[0]))), width)
+            yield from hanging(Text("= ".rjust(_INDENT)), _changed(show(state, site, len(after.products[0]))), width)
         elif number == hidden.start:
             yield Text(f"  … {len(hidden):,} more verified steps; --json has them all", "dim")
     yield from _refusals(tuple(side.refused if verbose else side.refused[:1]), verbose, width)
@@ -61,7 +59,7 @@ def _heading(number: int, step: ProofStep) -> Text:
 def _refusals(refusals: tuple[Refused, ...], verbose: bool, width: int) -> Iterator[Text]:
     for proposal, reason in refusals:
         for i, part in enumerate([proposal, reason] if proposal and verbose else [reason]):
-            yield from _hanging(Text(("" if i else "✗ ").rjust(_INDENT), "red"), Text(part, "red"), width)
+            yield from hanging(Text(("" if i else "✗ ").rjust(_INDENT), "red"), Text(part, "red"), width)
 
 
 def _changed(marked: str) -> Text:
@@ -81,12 +79,12 @@ def _verdict(proof: Proof, width: int) -> Iterator[Text]:
         point = ", ".join(f"{name} = {value}" for name, value in example.point.items())
         left, right = (shorten(show_number(value), 60) for value in (example.left, example.right))
         values = f"the left side is {left} and the right side is {right}"
-        yield from _hanging(Text("Left − right  ", "dim"), Text(show_terms(example.difference), "bold"), width)
-        yield from _hanging(Text(), Text(f"At {point} {values}." if point else f"Here {values}."), width)
+        yield from hanging(Text("Left − right  ", "dim"), Text(show_terms(example.difference), "bold"), width)
+        yield from hanging(Text(), Text(f"At {point} {values}." if point else f"Here {values}."), width)
     else:
-        yield from _hanging(Text("✓ ", "bold green"), Text(_summary(proof), "green"), width)
+        yield from hanging(Text("✓ ", "bold green"), Text(_summary(proof), "green"), width)
         title = "Result  " if len(proof.sides) == 1 else "Both sides  "
-        yield from _hanging(Text(title, "dim"), Text(proof.result or "", "bold"), width)
+        yield from hanging(Text(title, "dim"), Text(proof.result or "", "bold"), width)
 
 
 def _summary(proof: Proof) -> str:
@@ -97,18 +95,3 @@ def _summary(proof: Proof) -> str:
         f"{fallbacks:,} by the exact rules" if fallbacks else "all by the policy" if count > 1 else "by the policy"
     )
     return f"Proved in {count:,} verified step{'s' * (count > 1)}, {authors}."
-
-
-def _hanging(lead: Text, body: Text, width: int) -> list[Text]:
-    """The body after the lead, wrapped under itself: before a sign if it can, else at a space or a product."""
-    room, plain = max(10, width - len(lead)), body.plain
-    cuts = [0]
-    while len(plain) - cuts[-1] > room:
-        window = plain[cuts[-1] : cuts[-1] + room + 2]
-        places = ([m.end() for m in re.finditer(pattern, window)] for pattern in (" (?=[-+])", " ", r"\)\*"))
-        usable = (place for found in places for place in reversed(found) if room // 3 < place <= room)
-        cuts.append(cuts[-1] + next(usable, room))
-    rows = list(body.divide(cuts[1:]))
-    for row in rows:
-        row.rstrip()
-    return [Text.assemble(" " * len(lead) if i else lead, row) for i, row in enumerate(rows)]

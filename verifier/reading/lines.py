@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 _LABEL = re.compile(r"(?P<bracket>\()?(?P<mark>[0-9]{1,9}|[a-z])(?P<close>\)|(?(bracket)\)|\.(?![0-9])))(?P<space>\s*)")
 _DECIMAL = re.compile(r"[0-9]+\.[0-9]")
+_OPERATOR = re.compile(r"[*/^·×]|\+[\s(]|$")
 _DOUBT = "the line may start with an exercise label or with a factor: remove the label, or write the factor with *"
 
 
@@ -16,13 +17,15 @@ class Line(NamedTuple):
     trouble: str = ""  # why it cannot be read, if that shows only beside the other lines
 
 
-def problem_lines(text: str) -> list[Line]:
+def problem_lines(text: str, of_derivations: bool = False) -> list[Line]:
     stripped = (line.partition("#")[0].strip() for line in re.split(r"\r\n?|\n", text))
     lines = [Line(number, line) for number, line in enumerate(stripped, 1) if line]
     series: dict[tuple[bool, bool], dict[int, re.Match[str]]] = defaultdict(dict)
     for index, line in enumerate(lines):
-        if label := _LABEL.match(line.text):
+        if (label := _LABEL.match(line.text)) and not (of_derivations and _is_maths(label, lines, index)):
             series[label["mark"].isalpha(), bool(label["bracket"] and not label["space"])][index] = label
+    if not series:
+        return lines
     # Among labels such as `3.x`, the line `2.5x` may be one more.
     if any(label["close"] == "." and not label["space"] for label in series[False, False].values()):
         lines = [line._replace(trouble=_DOUBT) if _DECIMAL.match(line.text) else line for line in lines]
@@ -33,6 +36,13 @@ def problem_lines(text: str) -> list[Line]:
             elif is_label:
                 lines[index] = lines[index]._replace(text=lines[index].text[label.end() :])
     return lines
+
+
+def _is_maths(label: re.Match[str], lines: list[Line], index: int) -> bool:
+    """In working, `(1) + (1) + x` may well be followed by `(2) + x`, and a label is never the same twice running."""
+    neighbours = (*lines[max(0, index - 1) : index], *lines[index + 1 : index + 2])
+    repeated = any(other.text.lstrip("= ").startswith(label[0]) for other in neighbours)
+    return bool(label["bracket"] and (repeated or _OPERATOR.match(label.string, label.end())))
 
 
 def _verdicts(labels: list[re.Match[str]], line_count: int) -> list[bool | None]:

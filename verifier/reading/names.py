@@ -32,7 +32,7 @@ class Names:
 
     def __init__(self, text: str, declared: Iterable[str]) -> None:
         self.text = text
-        names = [GREEK_LETTERS.get(name, name) for name in declared]
+        names = sorted(GREEK_LETTERS.get(name, name) for name in declared)
         for name in names:
             if not _DECLARED.fullmatch(name):
                 raise InputError(f"{name!a} cannot be a variable: use a letter, then up to 39 letters, digits or _")

@@ -28,25 +28,6 @@ _CLOSING = {"(": ")", "[": "]", "{": "}"}
 _OPERAND_STARTS = frozenset(["number", "name", "frac", *_CLOSING])
 
 
-def read(text: str, variables: Iterable[str] = ()) -> Expression:
-    """One expression, whatever expanding it would cost. `variables` declares longer names. Raises InputError."""
-    parser = _Parser(text, variables)
-    expression = parser.sum()
-    parser.finish()
-    return expression
-
-
-def read_problem(text: str, variables: Iterable[str] = ()) -> tuple[Expression, ...]:
-    """One expression or the two sides of an identity, within the stated limits. Raises InputError."""
-    parser = _Parser(text, variables)
-    parser.refuse_definition()
-    sides = [parser.within_limits(parser.next, parser.sum())]
-    if parser.accept("="):
-        sides.append(parser.within_limits(parser.next, parser.sum()))
-    parser.finish()
-    return tuple(sides)
-
-
 @dataclass
 class _OpenTerm:
     """A term that more variables may still join: an optional number, then distinct variables."""
@@ -85,11 +66,24 @@ def _fraction(top: object, bottom: object) -> Fraction | None:
     return None
 
 
-class _Parser:
+class Parser:
     def __init__(self, text: str, variables: Iterable[str]) -> None:
         self.text, self.tokens = text, tokenize(text, variables)
         self.index, self.depth, self.next = 0, 0, self.tokens[0]
         self.budget = Budget()  # one for the whole text, constant exponents and divisors included
+
+    def expression(self) -> Expression:
+        expression = self.sum()
+        self.finish()
+        return expression
+
+    def problem(self) -> tuple[Expression, ...]:
+        self.refuse_definition()
+        sides = [self.within_limits(self.next, self.sum())]
+        if self.accept("="):
+            sides.append(self.within_limits(self.next, self.sum()))
+        self.finish()
+        return tuple(sides)
 
     def sum(self) -> Expression:
         products: list[Product] = []

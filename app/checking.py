@@ -1,0 +1,118 @@
+"""`polyagent.check`: the verdict on a derivation, with a hint from the exact rules."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from polyagent.env import teacher
+from polyagent.env.settings import build
+from polyagent.verifier.checking import mark_all
+from polyagent.verifier.checking.derivation import Goal
+from polyagent.verifier.checking.marking import Entry, Marking, Slip, Verdict
+from polyagent.verifier.expression import Term
+from polyagent.verifier.limits import within_limits
+from polyagent.verifier.printer import show, show_number, show_terms
+from polyagent.verifier.reading import InputError, declared_names
+from polyagent.verifier.steps import Rule, substitute
+
+FORMAT_VERSION = 1
+
+
+class Hint(NamedTuple):
+    rule: Rule
+    line: str
+
+
+@dataclass(frozen=True, repr=False)
+class Check:
+    marking: Marking
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.marking.verdict
+
+    @property
+    def steps(self) -> list[Entry]:
+        """Every expression that was written, the problem first."""
+        return self.marking.entries
+
+    @property
+    def line(self) -> int | None:
+        """The number of the first line that cannot be read, or else of the first that is wrong."""
+        unread = (step for step in self.steps if step.error)
+        first = next(unread, None) or next((step for step in self.steps if step.is_wrong), None)
+        return first.line if first else None
+
+    @cached_property
+    def hint(self) -> Hint | None:
+        end = self.marking.open_end
+        step = end and within_limits(end) and teacher.next_step(end)
+        return Hint(step.rule, show(substitute(end, step))) if end and step else None
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "verdict": str(self.verdict),
+            "line": self.line,
+            "version": FORMAT_VERSION,
+            "error": next((step.error.cause for step in self.steps if step.error), None),
+            "hint": self.hint and {"rule": str(self.hint.rule), "line": self.hint.line},
+            "steps": [_step(step) for step in self.steps],
+        }
+
+    def __rich__(self) -> Any:
+        from polyagent.display.marks import marked
+
+        return marked(self)
+
+    def __repr__(self) -> str:
+        return str(self.__rich__().plain)
+
+    def _repr_html_(self) -> str:
+        from polyagent.display.console import as_html
+
+        return as_html(self.__rich__())
+
+
+def check_all(text: str, *, goal: str = "expanded", variables: str | Iterable[str] = ()) -> Iterator[Check]:
+    """Each derivation of a text, as it is checked. Lines of `---` set them apart."""
+    return map(Check, mark_all(text, build(Goal, str(goal), "goal"), declared_names(variables)))
+
+
+def check(text: str, *, goal: str = "expanded", variables: str | Iterable[str] = ()) -> Check:
+    """One derivation, an expression a line, or one proof from `prove --json`. Bad input gets the verdict unreadable."""
+    checks = check_all(text, goal=goal, variables=variables)
+    first = next(checks, None)
+    if next(checks, None):
+        raise InputError("the text holds several derivations: use check_all")
+    return first or unreadable("there is no derivation")
+
+
+def unreadable(cause: str) -> Check:
+    return Check(Marking.of([Entry(1, "", error=InputError(cause))], False, None))
+
+
+def slip_as_json(slip: Slip) -> dict[str, Any]:
+    terms = [
+        {"term": show_terms((Term(1, monomial),)), "expected": show_number(expected), "found": show_number(found)}
+        for monomial, expected, found in slip.terms
+    ]
+    return {
+        "terms": terms,
+        "point": slip.point,
+        "expected": show_number(slip.expected),
+        "found": show_number(slip.found),
+    }
+
+
+def _step(step: Entry) -> dict[str, Any]:
+    status = "unreadable" if step.error else "wrong" if step.is_wrong else "ok"
+    record: dict[str, Any] = {
+        "line": step.line,
+        "text": step.text,
+        "status": status,
+        "rule": step.rule and str(step.rule),
+    }
+    if step.error or step.objection:
+        record["error"] = step.error.cause if step.error else step.objection
+    return record | slip_as_json(step.slip) if step.slip else record

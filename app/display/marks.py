@@ -1,0 +1,71 @@
+"""A checked derivation as lines of styled text, and a table of several."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from polyagent.checking import Check, slip_as_json
+from polyagent.display.console import WIDTH, hanging
+from polyagent.verifier.checking.marking import Entry, Verdict
+from polyagent.verifier.printer import shorten
+from polyagent.verifier.reading.errors import printable
+
+LONGEST_LINE = 300  # characters
+SHOWN_TERMS = 6
+_STYLES = {Verdict.FINISHED: "green", Verdict.UNFINISHED: "yellow", Verdict.WRONG: "red", Verdict.UNREADABLE: "red"}
+
+
+def marked(check: Check, width: int = WIDTH) -> Text:
+    digits = len(str(check.steps[-1].line))
+    lines = []
+    for place, step in enumerate(check.steps):
+        sign = ("?", "red") if step.error else ("✗", "red") if step.is_wrong else ("✓" if place else " ", "green")
+        lead = Text.assemble((f"{step.line:>{digits}} ", "dim"), sign, (f" {step.rule or '':8}", "blue"))
+        lines += hanging(lead, Text(printable(shorten(step.text, LONGEST_LINE))), width)
+        for remark in _remarks(step):
+            lines += hanging(Text(" " * len(lead)), Text(remark, "red"), width)
+        if step.error and step.error.text:
+            lines += [Text(" " * (len(lead) - 2) + row, "dim") for row in step.error.pointer().split("\n")]
+    lines += hanging(Text(), Text(_verdict(check), f"bold {_STYLES[check.verdict]}"), width)
+    if hint := check.hint:
+        lines += hanging(Text(f"Next, a {hint.rule}: ", "dim"), Text(shorten(hint.line, LONGEST_LINE)), width)
+    return Text("\n").join(lines)
+
+
+def summary_row(source: str, check: Check) -> dict[str, object]:
+    first = check.steps[0]
+    place = {"file": f"{source}:{first.line}", "problem": shorten(first.text, 24), "verdict": str(check.verdict)}
+    return place | {"slips": sum(step.is_wrong for step in check.steps), "first error": check.line}
+
+
+def summary(rows: Sequence[dict[str, object]]) -> RenderableType:
+    from polyagent.display.tables import plain_table
+
+    counts = {verdict: sum(row["verdict"] == verdict for row in rows) for verdict in Verdict}
+    return plain_table(", ".join(f"{count:,} {verdict}" for verdict, count in counts.items() if count), list(rows))
+
+
+def _remarks(step: Entry) -> Iterator[str]:
+    if step.error or step.objection:
+        yield printable(step.error.cause if step.error else step.objection)
+    if step.slip:
+        slip = slip_as_json(step.slip._replace(terms=step.slip.terms[:SHOWN_TERMS]))
+        for term in slip["terms"]:
+            expected, found = (shorten(term[key], 40) for key in ("expected", "found"))
+            yield f"{'constant' if term['term'] == '1' else term['term']}: expected {expected}, found {found}"
+        if (more := len(step.slip.terms) - SHOWN_TERMS) > 0:
+            yield f"and {more:,} more terms"
+        if point := ", ".join(f"{name} = {value}" for name, value in slip["point"].items()):
+            expected, found = (shorten(slip[key], 40) for key in ("expected", "found"))
+            yield f"At {shorten(point, 200)} the line before is {expected} and this is {found}."
+
+
+def _verdict(check: Check) -> str:
+    wrong = list(dict.fromkeys(step.line for step in check.steps if step.is_wrong))
+    return {
+        Verdict.FINISHED: "Finished.",
+        Verdict.UNFINISHED: "Unfinished, but right so far.",
+        Verdict.WRONG: f"Wrong at line{'s' * (len(wrong) > 1)} {shorten(', '.join(map(str, wrong)), 200)}.",
+        Verdict.UNREADABLE: f"Not marked: line {check.line} cannot be read as a step.",
+    }[check.verdict]

@@ -1,0 +1,167 @@
+import json
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
+
+import pytest
+
+import polyagent
+from polyagent import reward, step_rewards, trl_reward
+from polyagent.env.configs import CONFIGS
+from polyagent.env.sampler import Split, problems
+from polyagent.verifier.prefix import to_infix
+from polyagent.verifier.printer import show
+
+PROBLEM = "(x+2)(x+3)"
+
+
+@pytest.mark.parametrize(
+    "completion",
+    [
+        "x^2+5x+6",
+        "6 + 5*x + x**2",
+        "x² + 5x + 6\n\n",
+        r"So we get \boxed{x^{2} + 5x + 6}. Hope that helps!",
+        r"\boxed{(x+2)(x+3) = x^2+5x+6} or, reordered, $\boxed{6+5x+x^2}$",
+        r"\[ \boxed{\text{Answer: } x^2+5x+6} \]",
+        "<answer>\nx^2+5x+6\n</answer> done",
+        r"<answer>It is \boxed{x^2+5x+6}</answer>",
+        r"Put it in \boxed{} as asked: \boxed{x^2+5x+6}",
+        r"<think>maybe \boxed{x^2+6}</think> x^2+5x+6",
+        r"opened in the prompt: \boxed{7}</think>x^2+5x+6",
+        "First multiply.\nThe answer is x^2 + 5x + 6.",
+        "**Final answer:** $x^2+5x+6$",
+        "The answer is **x**2 + 5*x + 6**.",
+        "Therefore, the expanded form is: \\(x^2+5x+6\\)!",
+        "```python\nx**2 + 5*x + 6\n```",
+        "`x^2+5x+6`",
+        "(x+2)(x+3) = x^2+2x+3x+6 = x^2+5x+6",
+        "f(x) = x^2+5x+6",
+        "y = x^2+5x+6",
+        "\\begin{align*}\n(x+2)(x+3) &= x^2+3x+2x+6 \\\\\n&= x^2+5x+6\n\\end{align*}",
+    ],
+)
+def test_a_finished_right_answer_earns_it_however_it_is_wrapped(completion):
+    assert reward(PROBLEM, completion) == 1.0
+
+
+@pytest.mark.parametrize(
+    "completion",
+    [
+        "",
+        PROBLEM,
+        "(x+3)(x+2)",
+        "x^2+2x+3x+6",
+        "x^2+5x+6+0",
+        "x(x+5)+6",
+        "x^2+5x+7",
+        "expand((x+2)(x+3))",
+        "expand(x^2+5x+6)",
+        "__import__('os').getcwd()",
+        f"{PROBLEM}\n" * 50,
+        r"\boxed{x^2+5x+7} \boxed{x^2+5x+6}",
+        r"\boxed{x^2+5x+6} <answer>x^2+6</answer>",
+        "\\boxed{x^2+6}\nx^2+5x+6",
+        r"\boxed{x^2+5x+6",
+        r"\boxed{x^2+5x+6 \text{ or } x^2+6}",
+        "<answer>x^2+5x+6</answer><answer>7</answer>",
+        "<answer>\nx^2+6\nor else\n7</answer>",
+        "x^2+6 or x^2+5x+6",
+        "x^2+6, x^2+5x+6",
+        "x^2+6 = x^2+5x+6",
+        "The answer is x^2+6.\nThe answer is x^2+5x+6.",
+        "The answer is x^2+6, no, the answer is x^2+5x+6",
+        "The answer is not x^2+5x+6",
+        r"<think>\boxed{x^2+5x+6}</think>",
+        "<think>never closed\nx^2+5x+6",
+        "x^2+5x+6\nI give up",
+        None,
+    ],
+)
+def test_nothing_else_earns_it(completion):
+    assert reward(PROBLEM, completion) == 0.0
+
+
+def test_a_question_is_its_own_answer_only_if_it_is_tidy():
+    assert [reward(text, text) for text in ("x^1 + 2", "3*x1^1 + (2)", "(x)(5)", "x + 2", "x/2")] == [0, 0, 0, 1, 1]
+    assert reward("price*(x_1+1)", "price x1 + price", variables="price") == 1.0
+    with pytest.raises(polyagent.InputError):
+        reward("sin(x)", "0")
+
+
+def test_huge_and_hostile_completions_are_scored_in_any_thread():
+    repeated = [
+        "(",
+        "{",
+        "\\boxed{",
+        "<think>",
+        "<answer>",
+        "x+",
+        "9",
+        "=",
+        " ",
+        "\n",
+        "answer is ",
+        "\\text{",
+        "(x+1)^99\n",
+        "9^9999/",
+    ]
+    completions = [
+        "(x+1)^9999",
+        "9^9^9^9",
+        "(a+b+c+d)^40\n" * 99,
+        *(piece * (200_000 // len(piece)) for piece in repeated),
+    ]
+    with ThreadPoolExecutor(2) as pool:
+        assert not any(pool.map(lambda text: reward(PROBLEM, text), completions))
+        assert not any(pool.map(lambda text: sum(step.reward for step in step_rewards(PROBLEM, text)), completions))
+
+
+def test_steps_share_one_reward_which_padding_cannot_raise():
+    problem, lines = "(x+2)(x+3) + 4x", ["(x^2+2x+3x+6) + 4x", "(x^2+5x+6) + 4x", r"\boxed{x^2+9x+6}"]
+    assert [step.reward for step in step_rewards(problem, "\n".join(lines))] == pytest.approx([1 / 3] * 3)
+    padded = [problem, lines[0], lines[0], "Now collect.", "x^2+9x+7", problem + "+0*(1)", *lines, *lines]
+    scored = step_rewards(problem, "\n".join(padded))
+    assert [step.line for step in scored if step.reward] == [2, 8, 9] and sum(
+        s.reward for s in scored
+    ) == pytest.approx(1)
+    assert [step.line for step in scored if not step.right] == [5]
+
+
+def generated(cli, *options):
+    status, out, _ = cli("generate", "--config", "large-coeff", "--variables", 2, "--count", 20, *options)
+    assert status == 0
+    return [json.loads(line) for line in out.splitlines()]
+
+
+@pytest.mark.parametrize("notation", ["infix", "prefix"])
+@pytest.mark.parametrize("granularity", ["worked", "fine", "coarse"])
+def test_generated_proofs_pass_the_check_and_earn_the_reward(cli, granularity, notation):
+    records = generated(cli, "--granularity", granularity, "--notation", notation)
+    infix = to_infix if notation == "prefix" else str
+    for record in records:
+        found = polyagent.check("\n".join(map(infix, [record["problem"], *(s["state"] for s in record["steps"])])))
+        assert found.verdict == "finished" and record["problem"] in record["prompt"]
+        assert [step.rule for step in found.steps[1:]] == [step["rule"] for step in record["steps"]]
+    # As GRPOTrainer calls it: by keyword, with every other column and its own extras.
+    columns = {key: [record[key] for record in records] for key in records[0] if key != "prompt"}
+    extras = {"prompts": [r["prompt"] for r in records], "completion_ids": [[0]] * 20, "trainer_state": None}
+    answers = [f"\\boxed{{{infix(record['answer'])}}}" for record in records]
+    assert trl_reward(completions=answers, **extras, **columns) == [1.0] * 20
+    assert trl_reward(completions=list(map(infix, columns["problem"])), **extras, **columns) == [0.0] * 20
+
+
+def test_conversations_are_scored_by_the_models_last_message():
+    right, tool = {"role": "assistant", "content": "2x"}, {"role": "tool", "content": "2x"}
+    parts = {"role": "assistant", "content": [{"type": "text", "text": "2x"}]}
+    conversations = [[right], [{"role": "assistant", "tool_calls": []}, tool], [parts], []]
+    assert trl_reward(completions=conversations, problem=["x+x"] * 4) == [1.0, 0.0, 1.0, 0.0]
+
+
+def test_generate_is_seeded_and_keeps_to_its_split(cli):
+    test = generated(cli, "--split", "test", "--seed", 3)
+    assert [r["problem"] for r in test] == list(
+        map(show, islice(problems(CONFIGS["large-coeff"], 2, Split.TEST, 3), 20))
+    )
+    assert (
+        test != generated(cli, "--split", "test") and "train, validation, test" in cli("generate", "--split", "dev").err
+    )

@@ -1,0 +1,54 @@
+"""SMT-LIB 2: one check-sat for each step, which is unsat when the step holds."""
+
+import re
+from collections.abc import Iterator
+
+from polyagent.verifier.certificates.claim import Claim
+from polyagent.verifier.expression import DIVISOR, Expression, Factor, Number, Term
+from polyagent.verifier.printer import show_number
+
+
+def smtlib(claim: Claim) -> Iterator[str]:
+    yield f"; {claim.remark or 'Each check-sat asks for a point where a step fails. All are unsat if the proof holds.'}"
+    yield "(set-logic QF_NRA)"
+    yield from (f"(declare-const {_name(name)} Real)" for name in claim.variables)
+    count = 0
+    for chain in claim.joined():
+        yield f"(define-fun line.{count} () Real {_sum(chain.start)})"
+        for count, (reason, state) in enumerate(chain.links, count + 1):  # noqa: B020
+            yield f"(define-fun line.{count} () Real {_sum(state)})"
+            yield f"(push 1) (assert (distinct line.{count - 1} line.{count})) (check-sat) (pop 1) ; {reason}"
+        count += 1
+    if claim.number:
+        yield "(reset)"
+
+
+def _name(name: str) -> str:
+    """Quoting would not help: |and| is the same symbol as and."""
+    return name if re.fullmatch(r"[A-Za-z]_?[0-9]*", name) else f"var.{name}"
+
+
+def _apply(operator: str, operands: list[str]) -> str:
+    return f"({operator} {' '.join(operands)})" if len(operands) > 1 else operands[0] if operands else "1"
+
+
+def _sum(expression: Expression) -> str:
+    return _apply("+", [_apply("*", list(map(_factor, product))) for product in expression.products])
+
+
+def _factor(factor: Factor) -> str:
+    body = _sum(factor.body) if isinstance(factor.body, Expression) else _apply("+", list(map(_term, factor.body)))
+    if factor.power == DIVISOR:
+        return f"(/ 1 {body})"
+    # The logic has no powers.
+    return body if factor.power is None else f"(let ((base. {body})) {_apply('*', ['base.'] * factor.power)})"
+
+
+def _term(term: Term) -> str:
+    names = [_name(name) for name, exponent in term.monomial for _ in range(exponent)]
+    return _apply("*", [_number(term.coefficient)] * (term.coefficient != 1) + names)
+
+
+def _number(number: Number) -> str:
+    size = _apply("/", show_number(number).lstrip("-").split("/"))
+    return f"(- {size})" if number < 0 else size

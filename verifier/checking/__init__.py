@@ -1,0 +1,15 @@
+"""Marking what others wrote: a derivation line by line, or a saved proof rule by rule."""
+
+from collections.abc import Iterable, Iterator
+
+from polyagent.verifier.checking.derivation import Goal, mark_derivation
+from polyagent.verifier.checking.marking import Marking
+from polyagent.verifier.checking.saved_proof import is_saved_proof, mark_saved_proofs
+from polyagent.verifier.reading.working import derivations
+
+
+def mark_all(text: str, goal: Goal, variables: Iterable[str] = ()) -> Iterator[Marking]:
+    text, declared = text.removeprefix("\ufeff"), frozenset(variables)
+    if is_saved_proof(text):
+        return mark_saved_proofs(text)
+    return (mark_derivation(rows, goal, declared) for rows in derivations(text))

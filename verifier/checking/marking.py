@@ -1,0 +1,81 @@
+"""The outcome of a check: a verdict, and an entry for each expression that was written."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from fractions import Fraction
+from functools import cached_property
+from typing import NamedTuple
+
+from polyagent.verifier.checking.labels import matching_rule
+from polyagent.verifier.expression import Expression, Monomial, Number, Terms, all_terms, variables_of
+from polyagent.verifier.kernel import difference, normal_form
+from polyagent.verifier.points import nonzero_point, value_at
+from polyagent.verifier.reading import InputError
+from polyagent.verifier.steps import Rule
+
+
+class Verdict(StrEnum):
+    FINISHED = "finished"
+    UNFINISHED = "unfinished"
+    WRONG = "wrong"
+    UNREADABLE = "unreadable"
+
+
+class TermSlip(NamedTuple):
+    monomial: Monomial
+    expected: Number
+    found: Number
+
+
+class Slip(NamedTuple):
+    """How a line differs from the one before it, once both are expanded."""
+
+    terms: tuple[TermSlip, ...]
+    point: dict[str, int]
+    expected: Fraction  # the two lines' values there
+    found: Fraction
+
+    @staticmethod
+    def between(before: Expression, after: Expression) -> "Slip":
+        expected, found = ({m: c for c, m, _ in normal_form(side)} for side in (before, after))
+        gap: Terms = difference(before, after)
+        point = dict.fromkeys(variables_of([*all_terms(before), *all_terms(after)]), 1) | nonzero_point(gap)
+        terms = tuple(TermSlip(m, expected.get(m, 0), found.get(m, 0)) for _, m, _ in gap)
+        return Slip(terms, point, value_at(before, point), value_at(after, point))
+
+
+@dataclass
+class Entry:
+    line: int
+    text: str
+    expression: Expression | None = None
+    before: Expression | None = None  # what it was compared with
+    slip: Slip | None = None
+    error: InputError | None = None  # why it cannot be read
+    objection: str = ""  # why a saved proof fails here
+    stated_rule: Rule | None = None
+
+    @property
+    def is_wrong(self) -> bool:
+        return bool(self.slip or self.objection)
+
+    @cached_property
+    def rule(self) -> Rule | None:
+        """Worked out on demand: a verdict does not need it."""
+        if self.stated_rule or self.is_wrong or not (self.before and self.expression):
+            return self.stated_rule
+        return matching_rule(self.before, self.expression)
+
+
+class Marking(NamedTuple):
+    verdict: Verdict
+    entries: list[Entry]
+    open_end: Expression | None = None  # where to go on from, when it is unfinished
+
+    @staticmethod
+    def of(entries: list[Entry], finished: bool, end: Expression | None) -> "Marking":
+        if any(entry.error for entry in entries):
+            return Marking(Verdict.UNREADABLE, entries)
+        if any(entry.is_wrong for entry in entries):
+            return Marking(Verdict.WRONG, entries)
+        return Marking(Verdict.FINISHED, entries) if finished else Marking(Verdict.UNFINISHED, entries, end)
