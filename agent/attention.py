@@ -23,7 +23,7 @@ class AttentionMap(NamedTuple):
 
 class _Recorder:
     def __init__(self, rows: Rows) -> None:
-        self.rows, self.earlier = rows, rows.earlier
+        self.rows, self.convolve = rows, rows.convolve
         self.weights: list[Tensor] = []  # for each layer [heads, length, length]
 
     def attend(self, query: Tensor, key: Tensor, value: Tensor) -> Tensor:

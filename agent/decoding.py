@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from polyagent.agent.layout.vocabulary import END, PAD, Tokens
-from polyagent.agent.transformer import LOOKBACK, Rows, Transformer, fused_attention
+from polyagent.agent.transformer import LOOKBACK, Transformer, fused_attention
 
 
 class Hypothesis(NamedTuple):
@@ -77,31 +77,45 @@ def _hypotheses(outputs: list[list[int]], scores: list[float], best_dropped: flo
 class _LayerCache:
     """One layer's context: first of the sources, which it records, then of each new token."""
 
-    def __init__(self, rows: Rows, beam: int) -> None:
-        self.rows, self.visible, self.beam = rows, rows.visible, beam
-        self.recent: list[Tensor] = []  # for each convolution [sources, beam, LOOKBACK, width], the latest first
-        self.memory = torch.empty(0)  # [2, sources, heads, capacity, head width]: keys and values
+    def __init__(self, real: Tensor, mask: Tensor, beam: int) -> None:
+        self.real, self.mask, self.beam = real, mask, beam
+        self.kernels: list[Tensor] = []  # for each convolution, its taps with the token itself added in
+        self.owed: list[Tensor] = []  # and [sources, beam, LOOKBACK, width]: what the past adds to the next tokens
+        self.keys = self.values = torch.empty(0)  # [sources, heads, capacity, head width]
 
-    def earlier(self, x: Tensor, slot: int) -> list[Tensor]:
-        if slot == len(self.recent):
-            self.recent.append(x[:, None, -LOOKBACK:].flip(2).expand(-1, self.beam, -1, -1))
-            return self.rows.earlier(x, slot)
-        earlier = list(self.recent[slot].unbind(2))
-        self.recent[slot] = torch.stack([x, *earlier[:-1]], 2)
-        return earlier
+    def convolve(self, x: Tensor, taps: Tensor, slot: int) -> Tensor:
+        if slot < len(self.owed):
+            shares = x[:, :, None] * self.kernels[slot]
+            shares[:, :, :-1].add_(self.owed[slot])
+            self.owed[slot] = shares[:, :, 1:]
+            return shares[:, :, 0]
+        length = x.shape[1]
+        self.kernels.append(kernel := torch.cat([1 + taps[:1], taps[1:]]))
+        x, mixed = x * self.real[:, -length:], x.new_zeros(len(x), length + LOOKBACK, x.shape[2])
+        for back, tap in enumerate(kernel):
+            mixed[:, back : back + length].addcmul_(x, tap)
+        self.owed.append(mixed[:, None, length:].expand(-1, self.beam, -1, -1))
+        return mixed[:, :length]
 
     def attend(self, query: Tensor, key: Tensor, value: Tensor) -> Tensor:
-        used = self.visible.shape[-1]
-        if not self.memory.numel():
-            self.memory = torch.stack([key, value])
-        else:
-            if used > self.memory.shape[3]:
-                full, capacity = self.memory, 2 * used + 8 * self.beam
-                self.memory = full.new_empty(*full.shape[:3], capacity, full.shape[4])
-                self.memory[:, :, :, : full.shape[3]] = full
-            self.memory[0, :, :, used - self.beam : used] = key
-            self.memory[1, :, :, used - self.beam : used] = value
-        return fused_attention(query, self.memory[0, :, :, :used], self.memory[1, :, :, :used], self.visible)
+        used = self.mask.shape[-1]
+        if not self.keys.numel():
+            self.keys, self.values = key, value
+            return fused_attention(query, key, value, self.mask)
+        if used > self.keys.shape[2]:
+            self.move(None, used - self.beam)
+        keys, values = self.keys[:, :, :used], self.values[:, :, :used]
+        keys[:, :, -self.beam :], values[:, :, -self.beam :] = key, value
+        return fused_attention(query, keys, values, self.mask)
+
+    def move(self, sources: Tensor | None, used: int) -> None:
+        """Copy what these sources have cached to a place with room to grow."""
+        moved = []
+        for old in (self.keys, self.values):
+            kept = old[:, :, :used] if sources is None else old[sources, :, :used]
+            moved.append(old.new_empty(*kept.shape[:2], 2 * used + 8 * self.beam, old.shape[3]))
+            moved[-1][:, :, :used] = kept
+        self.keys, self.values = moved
 
 
 class CachedStream:
@@ -110,30 +124,35 @@ class CachedStream:
     @torch.inference_mode()
     def __init__(self, model: Transformer, sources: Sequence[Tokens], beam: int) -> None:
         device, longest = model.head.device, max(map(len, sources))
-        # Padded on the left, so that every source ends in the last column. Each has at least LOOKBACK tokens.
+        # Padded on the left, so that every source ends in the last column.
         tokens = torch.tensor([(PAD,) * (longest - len(source)) + source for source in sources], device=device)
         self.model, self.lengths = model, torch.tensor([[len(source)] for source in sources], device=device)
         positions = torch.arange(longest, device=device) - longest + self.lengths
-        self.visible = (positions >= 0)[:, None].expand(-1, beam, -1)  # [sources, beam, cached tokens]
-        self.itself = torch.eye(beam, dtype=torch.bool, device=device)
-        self.layers = [_LayerCache(Rows(positions, self.visible[:, None, :1]), beam) for _ in model.blocks]
+        mask = _additive(positions >= 0)[:, None, None]
+        self.mask = mask.expand(-1, -1, beam, -1)  # [sources, 1, beam, cached tokens]
+        self.itself = _additive(torch.eye(beam, dtype=torch.bool, device=device))
+        self.layers = [_LayerCache((positions >= 0)[..., None].float(), mask, beam) for _ in model.blocks]
         self.logits: Tensor = model(tokens, positions, self.layers, last_only=True).expand(-1, beam, -1)
 
     def advance(self, parents: Tensor, tokens: Tensor) -> None:
         count, beam = tokens.shape
         if beam > 1:
             ancestry = torch.arange(count, device=tokens.device)[:, None], parents
-            self.visible = self.visible[ancestry]
+            self.mask = self.mask[:, 0][ancestry][:, None]
             for layer in self.layers:
-                layer.recent = [recent[ancestry] for recent in layer.recent]
-        self.visible = torch.cat([self.visible, self.itself.expand(count, -1, -1)], 2)
+                layer.owed = [owed[ancestry] for owed in layer.owed]
+        self.mask = torch.cat([self.mask, self.itself.expand(count, 1, -1, -1)], 3)
         for layer in self.layers:
-            layer.visible = self.visible[:, None]
+            layer.mask = self.mask
         self.logits = self.model(tokens, self.lengths, self.layers)
         self.lengths = self.lengths + 1
 
     def keep(self, sources: Tensor) -> None:
-        self.visible, self.lengths = self.visible[sources], self.lengths[sources]
+        self.mask, self.lengths = self.mask[sources], self.lengths[sources]
         for layer in self.layers:
-            layer.memory = layer.memory[:, :, :, : self.visible.shape[-1]].index_select(1, sources)
-            layer.recent = [recent[sources] for recent in layer.recent]
+            layer.move(sources, self.mask.shape[-1])
+            layer.owed = [owed[sources] for owed in layer.owed]
+
+
+def _additive(visible: Tensor) -> Tensor:
+    return torch.where(visible, 0.0, -inf)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from polyagent.agent.prover import Author, Derivation, ProofStep
-from polyagent.verifier.expression import Expression, Factor, Stage
+from polyagent.verifier.expression import UNTIDY, Expression, Factor
 from polyagent.verifier.steps import Granularity, Rule, Step, scope_of
 
 _Merged = tuple[Step, list[ProofStep]]
@@ -33,7 +33,7 @@ def _fine(worked: Derivation) -> Iterator[_Merged]:
     for step in steps:
         rule, site, ((first, *rest),) = step.verified.rule, step.verified.site, step.verified.after.products
         parts = [step]
-        if first.stage == Stage.UNTIDY and (collecting := next(steps, None)):
+        if first.stage == UNTIDY and (collecting := next(steps, None)):
             parts.append(collecting)
             first = Factor(collecting.verified.after.products[0][0].body, first.power)
         yield Step(rule, site, Expression(((first, *rest),))), parts

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from polyagent.agent.policy import SURE_ABOVE, Policy, Proposal, ask
 from polyagent.env import teacher
 from polyagent.env.transition import Action, action_text, transition
-from polyagent.verifier.expression import Expression
+from polyagent.verifier.expression import DONE, Expression
 from polyagent.verifier.kernel import VerifiedStep
 from polyagent.verifier.marks import Marked
 from polyagent.verifier.printer import shorten
@@ -85,7 +85,8 @@ def derive(
     going = derivations
     while going := [derivation for derivation in going if not (derivation.complete or derivation.refused)]:
         on_progress(len(derivations) - len(going))
-        waiting = going
+        # A batch takes as long as its longest output, and sums are the longest: they wait, and then go together.
+        waiting = [derivation for derivation in going if min(derivation.end.stages) < DONE] or going
         for width in sorted({1, beam}):
             replies = ask(policy, [derivation.end for derivation in waiting], width)
             waiting = [d for d, proposals in zip(waiting, replies, strict=True) if not _take_first(d, proposals)]
@@ -94,6 +95,13 @@ def derive(
             assert step is not None
             derivation.take(step, Author.RULES)
     return derivations
+
+
+def rehearse(starts: Sequence[Expression], policy: Policy, beam: int) -> None:
+    """Expand all products side by side, for a policy that remembers its calls. A proof takes them one at a time."""
+    products = (Expression((product,)) for start in starts if len(start.products) > 1 for product in start.products)
+    if len(pieces := [piece for piece in dict.fromkeys(products) if not piece.is_normal]) > 1:
+        derive(pieces, policy, beam, fallback=False)
 
 
 def _take_first(derivation: Derivation, proposals: list[Proposal]) -> bool:

@@ -16,8 +16,8 @@ ATTENTION_SCALE = 0.35  # twice the usual: normalised queries and keys could not
 class Context(Protocol):
     """What one layer's tokens see of other tokens: the rest of their row, or a decoder's cache."""
 
-    def earlier(self, x: Tensor, slot: int) -> list[Tensor]:
-        """`x` as it was 1 to LOOKBACK tokens ago, at the layer's first or second convolution."""
+    def convolve(self, x: Tensor, taps: Tensor, slot: int) -> Tensor:
+        """`x` plus each tap times `x` as it was 0 to LOOKBACK tokens ago. A layer's two convolutions are its slots."""
 
     def attend(self, query: Tensor, key: Tensor, value: Tensor) -> Tensor: ...
 
@@ -28,11 +28,12 @@ class Rows(NamedTuple):
     positions: Tensor  # [rows, length], counted from the start of each call
     visible: Tensor  # [rows, 1, length, length]: 1 where one token may attend to another
 
-    def earlier(self, x: Tensor, slot: int) -> list[Tensor]:
-        padded = F.pad(x, (0, 0, LOOKBACK, 0))
-        return [
-            padded[:, LOOKBACK - back : -back] * (self.positions >= back)[..., None] for back in range(1, LOOKBACK + 1)
-        ]
+    def convolve(self, x: Tensor, taps: Tensor, slot: int) -> Tensor:
+        padded, mixed = F.pad(x, (0, 0, LOOKBACK, 0)), x * (1 + taps[0])
+        for back in range(1, LOOKBACK + 1):
+            earlier = padded[:, LOOKBACK - back : -back] * (self.positions >= back)[..., None]
+            mixed = torch.addcmul(mixed, earlier, taps[back])
+        return mixed
 
     def attend(self, query: Tensor, key: Tensor, value: Tensor) -> Tensor:
         if query.is_cuda:
@@ -58,7 +59,8 @@ def fused_attention(query: Tensor, key: Tensor, value: Tensor, visible: Tensor) 
 
 
 def norm(x: Tensor) -> Tensor:
-    return x * torch.rsqrt(x.square().mean(-1, keepdim=True) + 1e-6)
+    """RMSNorm, in the fewest operations: decoding one token is mostly their overhead."""
+    return x / torch.linalg.vector_norm(x, dim=-1, keepdim=True).mul(x.shape[-1] ** -0.5).clamp_min(1e-6)
 
 
 class Block(nn.Module):
@@ -70,25 +72,17 @@ class Block(nn.Module):
         self.down = nn.Parameter(torch.zeros(width, 4 * width))
         self.taps = nn.Parameter(torch.randn(2, 1 + LOOKBACK, width, generator=generator) * 0.3)
 
-    def convolve(self, x: Tensor, context: Context, slot: int) -> Tensor:
-        x = norm(x)
-        mixed = x
-        for tap, shifted in zip(self.taps[slot].unbind(), [x, *context.earlier(x, slot)], strict=True):
-            mixed = torch.addcmul(mixed, shifted, tap)
-        return mixed
-
-    def forward(self, x: Tensor, cos: Tensor, sin: Tensor, context: Context) -> Tensor:
-        heads = torch.unflatten(F.linear(self.convolve(x, context, 0), self.qkv), -1, (3, -1, HEAD_WIDTH))
-        query, key, value = heads.unbind(2)  # each [rows, length, heads, HEAD_WIDTH]
-        query, key = (rotate(norm(z.float()), cos, sin).to(value.dtype) for z in (query, key))
-        attended = context.attend(query.transpose(1, 2), key.transpose(1, 2), value.transpose(1, 2))
-        x = x + F.linear(attended.transpose(1, 2).flatten(2), self.out)
-        return x + F.linear(F.linear(self.convolve(x, context, 1), self.up).relu().square(), self.down)
-
-
-def rotate(x: Tensor, cos: Tensor, sin: Tensor) -> Tensor:
-    first, second = x.chunk(2, -1)
-    return torch.cat([first * cos - second * sin, second * cos + first * sin], -1)
+    def forward(self, x: Tensor, cos: Tensor, sin: Tensor, context: Context, last_only: bool = False) -> Tensor:
+        """With `last_only`, the result holds just enough tokens for the last one to be right."""
+        first_taps, second_taps = self.taps.unbind()
+        heads = F.linear(context.convolve(norm(x), first_taps, 0), self.qkv).view(*x.shape[:2], 3, -1, HEAD_WIDTH)
+        turning, value = norm(heads[:, :, :2].float()), heads[:, :, 2].transpose(1, 2)
+        turned = torch.addcmul(turning * cos, turning.roll(HEAD_WIDTH // 2, -1), sin)
+        query, key = turned.to(value.dtype).permute(2, 0, 3, 1, 4).unbind()  # each [rows, heads, length, HEAD_WIDTH]
+        if last_only:
+            x, query = x[:, -1 - LOOKBACK :], query[:, :, -1 - LOOKBACK :]
+        x = x + F.linear(context.attend(query, key, value).transpose(1, 2).flatten(2), self.out)
+        return x + F.linear(F.linear(context.convolve(norm(x), second_taps, 1), self.up).relu().square(), self.down)
 
 
 class Transformer(nn.Module):
@@ -101,17 +95,18 @@ class Transformer(nn.Module):
         self.head = nn.Parameter(torch.zeros(vocabulary, size.width))
         # Half of each head turns with position; the other half matches on content alone.
         turning = 1000 ** -torch.linspace(0, 1, HEAD_WIDTH // 4)
-        self.register_buffer("frequencies", F.pad(turning, (0, HEAD_WIDTH // 4)), persistent=False)
+        half = F.pad(turning, (0, HEAD_WIDTH // 4))
+        self.register_buffer("frequencies", torch.cat([-half, half]), persistent=False)
 
     def forward(
         self, tokens: Tensor, positions: Tensor, contexts: Sequence[Context], last_only: bool = False
     ) -> Tensor:
         """Next-token logits [rows, length, vocabulary], given one context for each layer."""
-        angles = positions[..., None, None] * self.frequencies
+        angles = positions[..., None, None, None] * self.frequencies
         cos, sin = angles.cos(), angles.sin()
         x = F.embedding(tokens, self.embedding)
         for block, context in zip(self.blocks, contexts, strict=True):
-            x = block(x, cos, sin, context)
+            x = block(x, cos, sin, context, last_only and block is self.blocks[-1])
         return F.linear(norm(x[:, -1:] if last_only else x), self.head).float()
 
     def read_rows(self, tokens: Tensor, positions: Tensor, examples: Tensor, in_source: Tensor) -> Tensor:

@@ -14,7 +14,7 @@ from polyagent.agent.layout.whole_state import Variant
 from polyagent.agent.layout_choice import LayoutChoice
 from polyagent.agent.merging import merge
 from polyagent.agent.policy import Policy, require_beam
-from polyagent.agent.prover import derive
+from polyagent.agent.prover import derive, rehearse
 from polyagent.env.settings import SettingsError
 from polyagent.problem import Problem, to_problem
 from polyagent.proof import Proof
@@ -63,6 +63,8 @@ class Prover:
             return []
         starts = [side for problem in problems for side in problem.sides]
         policy, steps = self._policy()
+        if self.policy is None and steps is Granularity.WORKED:
+            rehearse(starts, policy, self.beam)
         found = derive(starts, policy, self.beam, not self.policy_only, steps, lambda n: on_progress(n / len(starts)))
         sides = (merge(derivation, Granularity(self.granularity or steps)) for derivation in found)
         return [Proof(problem.text, tuple(islice(sides, len(problem.sides))), problem.symbols) for problem in problems]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from polyagent.verifier.reading.working import EQUALS
+from polyagent.verifier.reading.working import split_at_equals
 
 _THINKING = re.compile(r"<(/?)think(?:ing)?>", re.IGNORECASE)
 _ANSWER_TAG = re.compile(r"<(/?)answer>", re.IGNORECASE)
@@ -59,7 +59,7 @@ def sides(answer: str) -> list[str]:
     if _HEDGE.search(text):
         return []
     # Stars at either end can only be emphasis; inside, they are powers and products.
-    return [_LEAD_IN.split(side)[-1].strip().strip(" \t\n*_").rstrip(" \t\n*_.!") for side in EQUALS.split(text)]
+    return [_LEAD_IN.split(side)[-1].strip().strip(" \t\n*_").rstrip(" \t\n*_.!") for side in split_at_equals(text)]
 
 
 def unboxed(line: str) -> str:

@@ -7,19 +7,31 @@ from functools import lru_cache
 from polyagent.verifier.expression import (
     DIVISOR,
     ONE,
+    UNTIDY,
     ZERO,
     Expression,
     Factor,
     Monomial,
     Number,
-    Stage,
     Term,
     Terms,
     monomial_order,
     polynomial,
     variable_order,
 )
-from polyagent.verifier.steps import Granularity, Rule, Step, covered, halved_power, next_site, substitute
+from polyagent.verifier.steps import (
+    COARSE,
+    FAC,
+    SUM,
+    WORKED,
+    Granularity,
+    Rule,
+    Step,
+    covered,
+    halved_power,
+    next_site,
+    substitute,
+)
 
 
 @lru_cache(maxsize=65536)
@@ -70,17 +82,15 @@ def _power(base: Terms, exponent: int) -> Terms:
 def rewrite(rule: Rule, before: Expression, granularity: Granularity) -> Expression:
     """The replacement that the rule gives for what it covers."""
     factors = before.products[0]
-    if rule is Rule.FAC:
-        return Expression(
-            (tuple([Factor(collect(f.terms), f.power) if f.stage == Stage.UNTIDY else f for f in factors]),)
-        )
-    if rule is Rule.SUM or granularity is Granularity.COARSE:
+    if rule is FAC:
+        return Expression((tuple([Factor(collect(f.terms), f.power) if f.stage == UNTIDY else f for f in factors]),))
+    if rule is SUM or granularity is COARSE:
         return polynomial(expand(before))
     first, last = factors[0], factors[-1]
     if first.power is not None and (first.power < 2 or len(first.terms) == 1):
         return polynomial(expand(before))
     pairs = distribute(first.terms, _expand_factor(last) if last.power == DIVISOR else last.terms)
-    result = pairs if granularity is Granularity.WORKED else collect(pairs)
+    result = pairs if granularity is WORKED else collect(pairs)
     if first.power is None:
         return polynomial(result)
     return halved_power(Factor(result), first, first.power // 2, first.power % 2 == 1)

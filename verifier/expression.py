@@ -38,20 +38,29 @@ class Stage(IntEnum):
     DONE = 5
 
 
-@dataclass(frozen=True, slots=True)
+# Looking a member up on an enum is slow enough to show in every step.
+UNTIDY_INSIDE, UNTIDY, NESTED, POWER, UNEXPANDED, DONE = Stage
+_set = object.__setattr__
+
+
+@dataclass(frozen=True, slots=True, init=False)
 class Factor:
     body: Terms | Expression
-    power: int | None = None
-    stage: Stage = field(init=False, repr=False, compare=False)
+    power: int | None
+    stage: Stage = field(repr=False, compare=False)
+    text: str = field(repr=False, compare=False)  # of its body, once the printer has worked it out
 
-    def __post_init__(self) -> None:
-        if isinstance(self.body, Expression):
-            stage = Stage.UNTIDY_INSIDE if self.body.is_untidy else Stage.NESTED
-        elif not is_normal(self.body):
-            stage = Stage.UNTIDY
+    def __init__(self, body: Terms | Expression, power: int | None = None) -> None:
+        if isinstance(body, Expression):
+            stage = UNTIDY_INSIDE if body.is_untidy else NESTED
+        elif not is_normal(body):
+            stage = UNTIDY
         else:
-            stage = Stage.DONE if self.power in (None, DIVISOR) else Stage.POWER
-        object.__setattr__(self, "stage", stage)
+            stage = DONE if power is None or power == DIVISOR else POWER
+        _set(self, "body", body)
+        _set(self, "power", power)
+        _set(self, "stage", stage)
+        _set(self, "text", "")
 
     @property
     def terms(self) -> Terms:
@@ -63,23 +72,23 @@ class Factor:
 Product = tuple[Factor, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, init=False)
 class Expression:
     products: tuple[Product, ...]
     # One Stage for each product. Steps carry it forward, so that finding the next site rescans nothing.
-    stages: bytes = field(default=b"", repr=False, compare=False)
+    stages: bytes = field(repr=False, compare=False)
 
-    def __post_init__(self) -> None:
-        if not self.stages:
-            object.__setattr__(self, "stages", bytes(map(stage_of, self.products)))
+    def __init__(self, products: tuple[Product, ...], stages: bytes = b"") -> None:
+        _set(self, "products", products)
+        _set(self, "stages", stages or bytes(map(stage_of, products)))
 
     @property
     def is_untidy(self) -> bool:
-        return Stage.UNTIDY in self.stages or Stage.UNTIDY_INSIDE in self.stages
+        return UNTIDY in self.stages or UNTIDY_INSIDE in self.stages
 
     @property
     def is_normal(self) -> bool:
-        return len(self.stages) == 1 and self.stages[0] == Stage.DONE
+        return len(self.stages) == 1 and self.stages[0] == DONE
 
     @property
     def terms(self) -> Terms | None:
@@ -106,8 +115,11 @@ def bracket(inside: Expression, power: int | None = None) -> Factor:
 
 
 def stage_of(product: Product) -> Stage:
-    stage = min([factor.stage for factor in product])
-    return min(stage, Stage.UNEXPANDED) if len(product) > 1 else stage
+    stage = UNEXPANDED if len(product) > 1 else DONE
+    for factor in product:
+        if factor.stage < stage:
+            stage = factor.stage
+    return stage
 
 
 def all_terms(expression: Expression) -> Iterator[Term]:
@@ -148,11 +160,13 @@ def monomial_order(monomial: Monomial) -> tuple[object, ...]:
 
 def is_normal(terms: Terms) -> bool:
     """Tidily written non-zero terms in strictly descending order, or a lone 0."""
+    if len(terms) == 1:
+        return not terms[0].spelling and (terms[0].coefficient != 0 or terms == ZERO)
     previous: tuple[object, ...] = ()
     for coefficient, monomial, spelling in terms:
         order = monomial_order(monomial)
         if spelling or not coefficient or order <= previous:
-            return terms == ZERO
+            return False
         previous = order
     return bool(terms)
 

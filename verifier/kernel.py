@@ -7,10 +7,23 @@ from operator import gt
 
 from sympy.polys.rings import PolyElement
 
-from polyagent.verifier.expression import ZERO, Expression, Factor, Product, Stage, Terms, polynomial
+from polyagent.verifier.expression import UNTIDY, ZERO, Expression, Factor, Product, Terms, polynomial
 from polyagent.verifier.printer import shorten, show_terms
 from polyagent.verifier.rings import UNTIDY_TERM, Ring, ring_for
-from polyagent.verifier.steps import Granularity, Refusal, Rule, Site, Step, covered, halved_power, substitute
+from polyagent.verifier.steps import (
+    COARSE,
+    FAC,
+    SUM,
+    WORKED,
+    Granularity,
+    Refusal,
+    Rule,
+    Site,
+    Step,
+    covered,
+    halved_power,
+    substitute,
+)
 
 _SEAL = object()
 
@@ -36,9 +49,9 @@ def verify(state: Expression, step: Step, granularity: Granularity) -> tuple[Ver
     if len(step.after.products) != 1:
         raise Refusal("form", "the replacement must not be a sum of products")
     old, new = before.products[0], step.after.products[0]
-    if step.rule is Rule.FAC:
+    if step.rule is FAC:
         _require_tidied(old, new)
-    elif step.rule is Rule.SUM or granularity is Granularity.COARSE:
+    elif step.rule is SUM or granularity is COARSE:
         require_normal_form(before, _terms(new))
     elif len(old) == 2:
         _require_product(old[0], old[1], _terms(new), granularity)
@@ -104,14 +117,14 @@ def _require_tidied(old: Product, new: Product) -> None:
     if len(old) != len(new):
         raise Refusal("size", f"{len(new)} factors, where there were {len(old)}")
     for was, now in zip(old, new, strict=True):
-        if was.power != now.power or (was.stage != Stage.UNTIDY and was != now):
+        if was.power != now.power or (was.stage != UNTIDY and was != now):
             raise Refusal("form", "a FacStep changes only lists of terms that are not in normal form")
-        if was.stage == Stage.UNTIDY:
+        if was.stage == UNTIDY:
             require_normal_form(polynomial(was.terms), _terms((Factor(now.body),)))
 
 
 def _require_product(left: Factor, right: Factor, claimed: Terms, granularity: Granularity) -> None:
-    if granularity is Granularity.WORKED:
+    if granularity is WORKED:
         require_pairwise(left, right, claimed)
     else:
         require_normal_form(Expression(((left, right),)), claimed)

@@ -2,14 +2,17 @@
 
 import re
 from decimal import Decimal
+from functools import lru_cache
 
 from polyagent.verifier.expression import (
     DIVISOR,
     NEGATION,
     Expression,
     Factor,
+    Monomial,
     Number,
     Product,
+    Spelling,
     Term,
     Terms,
     tidy_spelling,
@@ -21,13 +24,15 @@ NAME = re.compile(r"[A-Za-z]\w*")  # a variable, in printed text
 
 def show(expression: Expression, marked: tuple[int, ...] = (), factors: int = 1) -> str:
     """The text of an expression; optionally with MARK around so many factors, starting at a site."""
-    if (terms := expression.terms) is not None:
-        return MARK + show_terms(terms) + MARK if marked else show_terms(terms)
+    if expression.terms is not None:
+        text = _inside(expression.products[0][0])
+        return MARK + text + MARK if marked else text
     parts, after_term = [], False
     for i, product in enumerate(expression.products):
         is_term = len(product) == 1 and _lone_term(product[0]) is not None
         # Two bare terms in a row would read back as one factor.
-        parts.append(_product(product, not (is_term and after_term), marked[1:] if marked[:1] == (i,) else (), factors))
+        own_mark = marked[1:] if marked and marked[0] == i else ()
+        parts.append(_product(product, not (is_term and after_term), own_mark, factors))
         after_term = is_term
     return _sum(parts)
 
@@ -37,6 +42,8 @@ def show_terms(terms: Terms) -> str:
 
 
 def show_number(number: Number) -> str:
+    if type(number) is int and number.bit_length() < 1000:
+        return str(number)
     # By way of Decimal, because str() refuses integers of more than 4,300 digits.
     whole = str(Decimal(number.numerator))
     return whole if number.denominator == 1 else f"{whole}/{Decimal(number.denominator)}"
@@ -52,20 +59,41 @@ def shorten(text: str, limit: int) -> str:
 
 
 def _sum(parts: list[str]) -> str:
-    rest = [f" - {part.replace('-', '', 1)}" if part.lstrip(MARK)[0] == "-" else f" + {part}" for part in parts[1:]]
-    return parts[0] + "".join(rest)
+    text = " + ".join(parts)
+    return text.replace(" + -", " - ").replace(f" + {MARK}-", f" - {MARK}") if "-" in text else text
 
 
 def _term(term: Term) -> str:
-    spelling = term.spelling or tidy_spelling(term.monomial)
-    parts = [name if power is None else f"{name}^{power}" for name, power in spelling]
-    if not parts or abs(term.coefficient) != 1:
-        return "*".join([show_number(term.coefficient), *parts])
-    return ("-" if term.coefficient < 0 else "") + "*".join(parts)
+    coefficient, monomial, spelling = term
+    if not (letters := _letters(monomial, spelling)):
+        return show_number(coefficient)
+    return (
+        letters if coefficient == 1 else f"-{letters}" if coefficient == -1 else f"{show_number(coefficient)}*{letters}"
+    )
+
+
+@lru_cache(maxsize=16384)
+def _letters(monomial: Monomial, spelling: Spelling) -> str:
+    return "*".join([name if n is None else f"{name}^{n}" for name, n in spelling or tidy_spelling(monomial)])
+
+
+def _inside(factor: Factor) -> str:
+    """The lines of a proof share most of their factors, so each keeps its text."""
+    if not factor.text:
+        body = factor.body
+        object.__setattr__(factor, "text", show(body) if isinstance(body, Expression) else show_terms(body))
+    return factor.text
 
 
 def _product(product: Product, may_start_bare: bool, marked: tuple[int, ...], factors: int) -> str:
-    is_negation = len(product) > 1 and product[0] == NEGATION and product[1].power != DIVISOR
+    if not marked and len(product) == 1 and product[0].power is None:
+        return _inside(product[0]) if may_start_bare and _lone_term(product[0]) else f"({_inside(product[0])})"
+    is_negation = (
+        len(product) > 1
+        and product[0].body == NEGATION.body
+        and product[0].power is None
+        and product[1].power != DIVISOR
+    )
     inside_mark = len(marked) > 1 and isinstance(product[marked[0]].body, Expression)
     signs: list[str] = []
     texts: list[str] = []
@@ -87,7 +115,7 @@ def _product(product: Product, may_start_bare: bool, marked: tuple[int, ...], fa
 
 def _factor(factor: Factor, marked: tuple[int, ...], factors: int) -> str:
     body = factor.body
-    inside = show(body, marked, factors) if isinstance(body, Expression) else show_terms(body)
+    inside = show(body, marked, factors) if marked and isinstance(body, Expression) else _inside(factor)
     if factor.power in (None, DIVISOR):
         return f"({inside})"
     return f"{inside}^{factor.power}" if _is_natural(factor) else f"({inside})^{factor.power}"

@@ -3,7 +3,19 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-from polyagent.verifier.expression import DIVISOR, Expression, Factor, Product, Stage, bracket, polynomial
+from polyagent.verifier.expression import (
+    DIVISOR,
+    DONE,
+    POWER,
+    UNEXPANDED,
+    UNTIDY,
+    UNTIDY_INSIDE,
+    Expression,
+    Factor,
+    Product,
+    bracket,
+    polynomial,
+)
 
 # Product and factor numbers, from 0, in pairs. Earlier pairs open nested brackets; the last is where the site starts.
 Site = tuple[int, ...]
@@ -19,6 +31,11 @@ class Granularity(StrEnum):
     WORKED = "worked"
     FINE = "fine"
     COARSE = "coarse"
+
+
+# As with stages, members are looked up once.
+FAC, MUL, SUM = Rule
+WORKED, FINE, COARSE = Granularity
 
 
 class Step(NamedTuple):
@@ -38,23 +55,24 @@ class Refusal(Exception):
         return f"{self.check}: {self.reason}"
 
 
+_ALONGSIDE: dict[int, int] = {UNTIDY_INSIDE: UNTIDY, POWER: UNEXPANDED}  # stages that are equally urgent
+
+
 def next_site(state: Expression, granularity: Granularity = Granularity.WORKED) -> tuple[Rule, Site] | None:
     """The paper's order: FacSteps, MulSteps, SumSteps, each from the left; inner brackets and powers go first."""
-    if state.is_normal:
-        return None
-    for group in ((Stage.UNTIDY_INSIDE, Stage.UNTIDY), (Stage.NESTED,), (Stage.POWER, Stage.UNEXPANDED)):
-        if found := [state.stages.index(stage) for stage in group if stage in state.stages]:
-            break
-    else:
-        return Rule.SUM, (0, 0)
-    i = min(found)
+    stages = state.stages
+    if (lowest := min(stages)) == DONE:
+        return (SUM, (0, 0)) if len(stages) > 1 else None
+    i = stages.index(lowest)
+    if lowest in _ALONGSIDE and (earlier := stages.find(_ALONGSIDE[lowest], 0, i)) >= 0:
+        i = earlier
     product, stage = state.products[i], state.stages[i]
-    j = next((j for j, factor in enumerate(product) if factor.stage == stage), 0)
+    j = 0 if stage == UNEXPANDED else bytes([factor.stage for factor in product]).index(stage)
     if isinstance(inside := product[j].body, Expression):
         inner = next_site(inside, granularity)
         assert inner is not None  # a bracket in normal form is no longer nested
         return inner[0], (i, j, *inner[1])
-    return Rule.FAC if stage == Stage.UNTIDY else Rule.MUL, (i, 0 if granularity is Granularity.COARSE else j)
+    return FAC if stage == UNTIDY else MUL, (i, 0 if granularity is COARSE else j)
 
 
 class Span(NamedTuple):
@@ -82,25 +100,26 @@ def scope_of(state: Expression, site: Site) -> Expression:
 def span_of(scope: Expression, rule: Rule, site: Site, granularity: Granularity) -> Span:
     """The extent of a site. Refuses one where the rule does not apply."""
     i, j = site[-2:]
-    product, coarse = scope.products[i], granularity is Granularity.COARSE
-    if j and (coarse or rule is Rule.SUM):
+    product, coarse = scope.products[i], granularity is COARSE
+    if j and (coarse or rule is SUM):
         raise Refusal("site", f"this {rule} covers whole products, so it starts at factor 0")
-    if rule is Rule.SUM:
+    if rule is SUM:
         products = slice(0, len(scope.products)) if coarse else slice(i, i + 2)
         stages = scope.stages[products]
-        if products.start != i or len(stages) < 2 or min(stages) != Stage.DONE:
+        if products.start != i or len(stages) < 2 or min(stages) != DONE:
             raise Refusal("site", f"a SumStep needs {'all' if coarse else 'two neighbouring'} products expanded")
         return Span(products)
     one = slice(i, i + 1)
-    if rule is Rule.FAC:
-        if all(factor.stage != Stage.UNTIDY for factor in (product if coarse else product[j : j + 1])):
+    if rule is FAC:
+        if product[j].stage != UNTIDY and not (coarse and any(factor.stage == UNTIDY for factor in product)):
             raise Refusal("site", "a FacStep needs a list of terms that is not in normal form")
         return Span(one) if coarse else Span(one, slice(j, j + 1), keeps_power=True)
-    if coarse and scope.stages[i] in (Stage.POWER, Stage.UNEXPANDED):
+    if coarse and scope.stages[i] in (POWER, UNEXPANDED):
         return Span(one)
-    if not coarse and product[j].stage == Stage.POWER:
+    if not coarse and product[j].stage == POWER:
         return Span(one, slice(j, j + 1))
-    if not coarse and [f.stage for f in product[j : j + 2]] == [Stage.DONE] * 2 and product[j].power != DIVISOR:
+    has_neighbour = not coarse and j + 1 < len(product)
+    if has_neighbour and product[j].stage == product[j + 1].stage == DONE and product[j].power != DIVISOR:
         return Span(one, slice(j, j + 2))
     raise Refusal("site", "a MulStep needs neighbouring factors, or the base of a power, in normal form")
 
@@ -111,7 +130,8 @@ def covered(state: Expression, rule: Rule, site: Site, granularity: Granularity 
     span = span_of(scope, rule, site, granularity)
     products = scope.products[span.products]
     if span.keeps_power:
-        return polynomial(products[0][span.factors.start].terms)
+        factor = products[0][span.factors.start]
+        return Expression(((factor,),)) if factor.power is None else polynomial(factor.terms)
     return Expression(tuple([product[span.factors] for product in products]))
 
 

@@ -20,10 +20,10 @@ from polyagent.agent.layout.vocabulary import GO, Tokens
 from polyagent.agent.layout.worked import Arithmetic
 from polyagent.env.settings import SettingsError
 from polyagent.verifier.expression import (
+    UNTIDY,
     Expression,
     Factor,
     Monomial,
-    Stage,
     Term,
     Terms,
     all_terms,
@@ -140,7 +140,7 @@ class WholeState:
             raise OutOfRange("whole-state layouts take no nested bracket, power of a bracket or division")
         if any(term.coefficient < 0 or term.coefficient.denominator > 1 for term in factor.body):
             raise OutOfRange("whole-state layouts take sums of products with positive whole coefficients")
-        if self.variant is Variant.SYMBOLIC and factor.stage != Stage.UNTIDY:
+        if self.variant is Variant.SYMBOLIC and factor.stage != UNTIDY:
             return grouped(factor.body, _symbolic_sum)
         return _tight(factor.body)
 

@@ -18,7 +18,7 @@ class Line(NamedTuple):
 
 
 def problem_lines(text: str, of_derivations: bool = False) -> list[Line]:
-    stripped = (line.partition("#")[0].strip() for line in re.split(r"\r\n?|\n", text))
+    stripped = (line.partition("#")[0].strip() for line in text.replace("\r\n", "\n").replace("\r", "\n").split("\n"))
     lines = [Line(number, line) for number, line in enumerate(stripped, 1) if line]
     series: dict[tuple[bool, bool], dict[int, re.Match[str]]] = defaultdict(dict)
     for index, line in enumerate(lines):

@@ -9,7 +9,16 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import TypeVar
 
-from polyagent.verifier.expression import NEGATION, Expression, Factor, Product, Term
+from polyagent.verifier.expression import (
+    NEGATION,
+    Expression,
+    Factor,
+    Product,
+    Term,
+    all_terms,
+    tidy_spelling,
+    written_term,
+)
 from polyagent.verifier.reading.errors import InputError
 from polyagent.verifier.reading.parser import Parser
 from polyagent.verifier.reading.tokens import tokenize
@@ -17,7 +26,8 @@ from polyagent.verifier.reading.tokens import tokenize
 T = TypeVar("T")
 
 LONGEST_TEXT = 100_000
-LONGEST_PIECE = 200  # that is remembered
+LONGEST_PIECE = 600  # that is remembered
+REMEMBERED_PIECES = 4096  # of each kind
 
 # Possessive throughout, so that a text which does not fit fails in linear time.
 _NAME = r"(?![eE])[A-Za-z][0-9]*+"  # not e, since 2e-3 must be read whole
@@ -26,38 +36,53 @@ _MONOMIAL = rf"{_POWER}(?:\*{_POWER})*+"
 _TERM = rf"(?:[0-9]{{1,300}}+(?:\*?{_MONOMIAL})?+|{_MONOMIAL})"
 _SIGN = r" *+[-+] *+"
 _BRACKET = rf"\( *+-?{_TERM}(?:{_SIGN}{_TERM})*+ *+\)"
-_SUMMAND = rf"(?:{_BRACKET}|{_TERM})(?: *+\*? *+{_BRACKET})*+"
-_NAMES = re.compile(_NAME)
-_SUMMANDS = re.compile(rf"((?:^ *+-?|{_SIGN}){_SUMMAND} *+)|.+", re.DOTALL)
+_SUMMAND = re.compile(rf" *+[-+]? *+(?:{_BRACKET}|{_TERM})(?: *+\*? *+{_BRACKET})*+ *+")
+_SUMMANDS = re.compile(r" *+[-+]?(?:[^-+(]++|\([^)]*+\))*+")
 _FACTORS = re.compile(rf"\([^)]*+\)|{_TERM}")
 _TERMS = re.compile(r"([-+]?) *+(?=\w)([0-9]*+)\*?([\w*^]*+)")
+_POWERS = re.compile(_POWER)
+_NAMES = re.compile(_NAME)
+
+
+class _NotPlain(Exception):
+    pass
 
 
 def read_plain(text: str, declared: frozenset[str]) -> Expression | None:
-    if len(text) > LONGEST_TEXT:
-        return None
-    summands = _SUMMANDS.findall(text)
-    if not (summands and summands[-1] and _names_are_plain(frozenset(_NAMES.findall(text)), declared)):
+    if not 0 < len(text) <= LONGEST_TEXT:
         return None
     products: list[Product] = []
     run: list[Term] = []
+    names: set[str] = set()
     try:
-        for summand in summands:
-            if "(" not in summand:
-                run.append(_term(*_TERMS.findall(summand)[0]))
+        for piece in _SUMMANDS.findall(text)[:-1]:  # the last match is empty
+            summand, its_names = _summand[piece]
+            names.update(its_names)
+            if isinstance(summand, Term):
+                run.append(summand)
                 continue
             if run:
                 products.append((Factor(tuple(run)),))
                 run = []
-            products.append(_product(summand))
-    except (InputError, TypeError):  # an exponent over the limit; x*x, which is no single term
+            products.append(summand)
+    except (_NotPlain, InputError):
+        return None
+    if not _names_are_plain(frozenset(names), declared):
         return None
     return Expression(tuple([*products, (Factor(tuple(run)),)] if run else products))
 
 
-def _remembered(read: Callable[[str], T]) -> Callable[[str], T]:
-    cached = lru_cache(maxsize=4096)(read)
-    return lambda piece: cached(piece) if len(piece) <= LONGEST_PIECE else read(piece)
+class _Memory(dict[str, T]):
+    def __init__(self, read: Callable[[str], T]) -> None:
+        self.read = read
+
+    def __missing__(self, piece: str) -> T:
+        found = self.read(piece)
+        if len(self) > REMEMBERED_PIECES:
+            self.clear()
+        if len(piece) <= LONGEST_PIECE:
+            self[piece] = found
+        return found
 
 
 @lru_cache(maxsize=256)
@@ -69,28 +94,40 @@ def _names_are_plain(names: frozenset[str], declared: frozenset[str]) -> bool:
         return False
 
 
-@_remembered
-def _product(text: str) -> Product:
-    first, *others = _FACTORS.findall(text)
-    minus = "-" * text.lstrip().startswith("-")
-    if first.startswith("("):
-        return (*[NEGATION] * len(minus), *map(_factor, (first, *others)))
-    return tuple(map(_factor, (minus + first, *others)))
+@_Memory
+def _summand(text: str) -> tuple[Term | Product, list[str]]:
+    if not _SUMMAND.fullmatch(text):
+        raise _NotPlain
+    if "(" not in text:
+        return _term(*_TERMS.findall(text)[0]), _NAMES.findall(text)
+    factors = _FACTORS.findall(text)
+    minus = text.lstrip().startswith("-")
+    negation = [NEGATION] * (minus and factors[0][0] == "(")
+    if minus and not negation:
+        factors[0] = "-" + factors[0]
+    return (*negation, *[_factor[piece] for piece in factors]), _NAMES.findall(text)
 
 
-@_remembered
+@_Memory
 def _factor(text: str) -> Factor:
     return Factor(tuple([_term(*parts) for parts in _TERMS.findall(text)]))
 
 
-def _term(sign: str, digits: str, monomial: str) -> Term:
+def _term(sign: str, digits: str, letters: str) -> Term:
     number = int(digits or 1)
-    _, powers, spelling = _unit_term("1*" + monomial if digits and monomial and number == 1 else monomial or "1")
-    return Term(-number if sign == "-" else number, powers, spelling)
+    _, monomial, spelling = _unit_term["1*" + letters if digits and letters and number == 1 else letters]
+    return Term(-number if sign == "-" else number, monomial, spelling)
 
 
-@_remembered
+@_Memory
 def _unit_term(text: str) -> Term:
-    if (terms := Parser(text, _NAMES.findall(text)).expression().terms) is None:
-        raise TypeError(text)
-    return terms[0]
+    powers = [_power[piece] for piece in _POWERS.findall(text)]
+    if len(dict(powers)) < len(powers):
+        raise _NotPlain  # x*x is a product
+    return written_term(1, (*[("1", None)] * text.startswith("1"), *powers))
+
+
+@_Memory
+def _power(text: str) -> tuple[str, int | None]:
+    (term,) = all_terms(Parser(text, ()).expression())
+    return (term.spelling or tidy_spelling(term.monomial))[0]

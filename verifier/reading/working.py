@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from polyagent.verifier.reading.lines import Line, problem_lines
 
-EQUALS = re.compile(r"(?<![<>!])(?:==?|≡|＝|\\equiv(?![A-Za-z]))")
+_EQUALS = re.compile(r"(?<![<>!])(?:==?|≡|＝|\\equiv(?![A-Za-z]))")
 _SEPARATOR = re.compile(r"[-–—]{3,}|—-?")  # word processors turn --- into a dash
 _MARKUP = re.compile(r"[\\$&`%]")
 _NO_MATHS = re.compile(r"```\w*|%.*|\\(?:documentclass|usepackage|(?:begin|end)\{document\}).*")
@@ -36,7 +36,7 @@ def derivations(text: str) -> Iterator[list[Row]]:
             yield from [rows] * bool(rows)
             rows, is_open = [], False
             continue
-        sides = [side.strip() for side in EQUALS.split(content.removesuffix(","))]
+        sides = [side.strip() for side in split_at_equals(content.removesuffix(","))]
         continues, is_open = is_open or not sides[0], not sides[-1]
         sides = sides[not sides[0] : len(sides) - is_open]
         if len(sides) > 1 and not continues and is_name_of(sides[0], sides[1]):
@@ -44,6 +44,10 @@ def derivations(text: str) -> Iterator[list[Row]]:
         if sides:
             rows.append(Row(number, sides, continues, trouble))
     yield from [rows] * bool(rows)
+
+
+def split_at_equals(text: str) -> list[str]:
+    return [text] if text.isascii() and "=" not in text and "\\" not in text else _EQUALS.split(text)
 
 
 def is_name_of(left: str, right: str) -> bool:
@@ -65,8 +69,8 @@ def _without_latex(lines: list[Line]) -> Iterator[Line]:
                 depth = max(0, depth + {"\\begin": 1, "\\end": -1}.get(piece, 0))
                 block_has_row, row_is_open = block_has_row and not piece, False
             elif text := _REASON.sub("", _DECORATION.sub(" ", piece)).strip():
-                is_tail = block_has_row and _STARTS_WITH_SIGN.match(text) and not EQUALS.search(text)
-                if not (is_tail or (row_is_open and not EQUALS.match(text))):
+                is_tail = block_has_row and _STARTS_WITH_SIGN.match(text) and not _EQUALS.search(text)
+                if not (is_tail or (row_is_open and not _EQUALS.match(text))):
                     rows.append([])
                 rows[-1].append(line._replace(text=text))
                 block_has_row = row_is_open = depth > 0
