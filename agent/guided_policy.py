@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from polyagent.agent.decoding import Hypothesis
 from polyagent.agent.layout.calls import Answer, Call, Choice, Choose, Distribute, Halve, Malformed
@@ -42,12 +43,12 @@ class _Search:
         found = yield from proposal_for(state, self.layout, self.answers, self.taken, is_bound=True)
         return [*self.refused[: self.beam - 1], found]
 
-    def answers(self, calls: list[Call]) -> Asking[Request, list[Answer]]:
-        return together(self.answer(call, is_one_of_many=len(calls) > MANY_CALLS) for call in calls)
+    def answers(self, calls: list[Call], within_many: bool = False) -> Asking[Request, list[Answer]]:
+        return together(self.answer(call, within_many or len(calls) > MANY_CALLS) for call in calls)
 
     def answer(self, call: Call, is_one_of_many: bool) -> Asking[Request, Answer]:
         """Greedy, then the beam in order, then the same in windows of half the size."""
-        smaller = in_smaller_windows(call)
+        smaller = in_smaller_windows(call, is_one_of_many)
         for width in (1,) if smaller and is_one_of_many else (1, self.beam):
             (ranked,) = yield [Request(self.layout.source(call), width)]
             for rank, hypothesis in enumerate(ranked, 1):
@@ -61,7 +62,7 @@ class _Search:
                     self.taken.append(hypothesis)
                     return answer
         if smaller:
-            return (yield from relay(smaller, self.answers))
+            return (yield from relay(smaller, partial(self.answers, within_many=is_one_of_many)))
         raise Malformed(f"no hypothesis of a {type(call).__name__} call was accepted")
 
     def checked(self, call: Call, hypothesis: Hypothesis) -> Answer:

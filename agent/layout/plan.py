@@ -4,8 +4,10 @@ Nothing here computes a term. Code only cuts a large site into windows and joins
 """
 
 from bisect import bisect_left
+from collections import defaultdict
 from fractions import Fraction
 from itertools import chain, takewhile
+from operator import itemgetter
 from typing import TypeVar
 
 from polyagent.agent.layout.calls import Call, Choose, Collect, Distribute, Halve, Malformed, OutOfRange
@@ -16,6 +18,7 @@ from polyagent.verifier.expression import (
     ZERO,
     Expression,
     Factor,
+    Monomial,
     Term,
     Terms,
     monomial_order,
@@ -29,7 +32,7 @@ _Order = tuple[object, ...]
 
 MAX_RIGHT_TERMS = 8
 MAX_SITE_TERMS = 20_000
-LONG_SITE_TERMS = 64  # above this, a stretch that is already in place is copied and not shown again
+LONG_SITE_TERMS = 64  # above this, code does more of the ordering, so that the work stays linear
 
 
 def write_step(state: Expression, window: int) -> Plan[Step]:
@@ -52,12 +55,12 @@ def write_step(state: Expression, window: int) -> Plan[Step]:
     return Step(rule, site, after)
 
 
-def in_smaller_windows(call: Call) -> Plan[Terms] | None:
+def in_smaller_windows(call: Call, is_long: bool) -> Plan[Terms] | None:
     """Another way to the answer of a call that the network got wrong, unless it is as small as can be."""
     if isinstance(call, Distribute) and (pairs := len(call.left) * len(call.right)) > 1:
         return _distribute(call.left, call.right, (pairs + 1) // 2)
     if isinstance(call, Collect) and len(call.terms) > 2:
-        return _collect(call.terms, (len(call.terms) + 1) // 2)
+        return (_collect_by_range if is_long else _collect)(call.terms, (len(call.terms) + 1) // 2)
     return None
 
 
@@ -107,12 +110,40 @@ def _add(left: Terms, right: Terms, window: int) -> Plan[Terms]:
 
 def _collect(terms: Terms, window: int) -> Plan[Terms]:
     _require_small(len(terms))
+    if len(terms) > LONG_SITE_TERMS:
+        return (yield from _collect_by_range(terms, window // 2 + 1))  # close monomials are the hard ones
     runs = yield [Collect(chunk) for chunk in _chunks(terms, window)]
     while len(runs) > 1:
         pairs = zip(runs[::2], runs[1::2], strict=False)
-        merged = yield from together(_merge(a, b, window, len(terms) > LONG_SITE_TERMS) for a, b in pairs)
+        merged = yield from together(_merge(a, b, window, is_long=False) for a, b in pairs)
         runs = merged + runs[2 * len(merged) :]
     return _joined(runs)
+
+
+def _collect_by_range(terms: Terms, window: int) -> Plan[Terms]:
+    """Each window gets all terms in one range of monomials, so the network sees each term once, not log n times."""
+    like: dict[Monomial, list[Term]] = defaultdict(list)
+    for term in terms:
+        like[term.monomial].append(term)
+    first_seen = {monomial: place for place, monomial in enumerate(like)}
+    order = sorted(like, key=monomial_order)
+    windows: list[list[tuple[int, Term]]] = []
+    for monomial, group in zip(
+        order, (yield from together(_fitted(tuple(like[m]), window) for m in order)), strict=True
+    ):
+        if not windows or len(windows[-1]) + len(group) > window:
+            windows.append([])
+        windows[-1] += [(first_seen[monomial], term) for term in group]
+    # Within a window the terms are not shown in order: that is left to the network.
+    return _joined((yield [Collect(tuple([term for _, term in sorted(held, key=itemgetter(0))])) for held in windows]))
+
+
+def _fitted(like: Terms, window: int) -> Plan[Terms]:
+    """Like terms, collected in parts until they fit one window."""
+    while (count := len(like)) > window:
+        if len(like := _joined((yield [Collect(chunk) for chunk in _chunks(like, window)]))) >= count:
+            raise Malformed("like terms were not collected")
+    return like
 
 
 def _merge(left: Terms, right: Terms, window: int, is_long: bool) -> Plan[Terms]:
