@@ -15,7 +15,7 @@ from polyagent.agent.models import Model, open_stream
 
 REMEMBERED_CALLS = 100_000
 BATCH_TOKENS = 40_000  # bounds a batch's cache
-PADDING_TOKENS = 1_000  # more padding than this costs more than another batch
+PADDING_TOKENS = 500  # more padding than this costs more than another batch
 
 
 class Request(NamedTuple):

@@ -2,6 +2,7 @@
 
 import gc
 import sys
+from contextlib import suppress
 
 import typer
 
@@ -39,9 +40,17 @@ app.add_typer(experiment, name="experiment")
 def run() -> None:
     """Run the command in sys.argv. What the user can put right ends in one line, with no traceback."""
     try:
-        app(prog_name="polyagent", windows_expand_args=False)  # or a*p would be matched against file names
+        try:
+            app(prog_name="polyagent", windows_expand_args=False)  # or a*p would be matched against file names
+        except SystemExit as stop:
+            # Click and rich answer a closed pipe with a silent status 1, which here would mean "wrong".
+            if isinstance(stop.__context__, BrokenPipeError):
+                raise stop.__context__ from None
+            sys.stdout.flush()
+            raise
     except (InputError, SettingsError, OSError) as error:
-        warn(f"error: {printable(str(error))}")
+        cause = "the output pipe was closed before the end" if isinstance(error, BrokenPipeError) else str(error)
+        warn(f"error: {printable(cause)}")
         sys.exit(BAD_INPUT)
 
 
@@ -50,4 +59,6 @@ def main() -> None:
     try:
         run()
     finally:
+        with suppress(OSError):  # already reported; Python would try the output again, and add a traceback
+            sys.stdout.close()
         gc.freeze()  # spares the exit a last scan

@@ -1,0 +1,58 @@
+"""The commands."""
+
+from typing import Annotated
+
+from typer import Argument, BadParameter, Exit, Option, Typer
+
+app = Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
+Names = Annotated[list[str] | None, Argument(help="By default, all.")]
+
+
+def _chosen(names: list[str] | None, known: list[str]) -> list[str]:
+    if unknown := set(names or ()) - set(known):
+        raise BadParameter(f"no {min(unknown)!r}: choose from {', '.join(known)}")
+    return names or known
+
+
+@app.command()
+def peers(jobs: Names = None, seed: Annotated[int, Option(help="Chooses the inputs.")] = 0) -> None:
+    """Time each interface beside its peer, and print the ratios."""
+    from benchmarks.peers import JOBS
+
+    print(f"{'Job':44}{'Ours /s':>11}{'Peer /s':>11}{'Ratio':>8}")
+    for name in _chosen(jobs, list(JOBS)):
+        try:
+            for title, ours, theirs, note in JOBS[name](seed):
+                print(f"{title:44}{ours:11,.1f}{theirs:11,.1f}{ours / theirs:7.2f}×  {note}".rstrip(), flush=True)
+        except (ImportError, FileNotFoundError) as missing:
+            print(f"{name}: skipped, since its peer is not installed ({missing})")
+
+
+@app.command()
+def growth(cases: Names = None) -> None:
+    """Time and peak memory of whole commands, at one size and at ten times that."""
+    from benchmarks.sizes import GROWTH, grow
+
+    for name in _chosen(cases, list(GROWTH)):
+        print(grow(name), flush=True)
+
+
+@app.command()
+def limits(cases: Names = None) -> None:
+    """Try each stated limit just below and just above, under caps on memory and time."""
+    from benchmarks.sizes import LIMITS, straddle
+
+    held = [straddle(name) for name in _chosen(cases, list(LIMITS))]
+    raise Exit(not all(held))
+
+
+@app.command()
+def fuzz(target: Annotated[str, Argument(help="reader, check, reward or step.")], seconds: int = 600) -> None:
+    """Fuzz with atheris. It stops at a foreign exception, a wrong result or a hang, and saves that input."""
+    from benchmarks.fuzzing import TARGETS, run
+
+    run(*_chosen([target], list(TARGETS)), seconds)
+
+
+if __name__ == "__main__":
+    app(prog_name="python -m benchmarks")

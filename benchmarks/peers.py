@@ -1,0 +1,164 @@
+"""Each interface beside its peer. Every input is timed once, since a second time would come from a cache."""
+
+import io
+import json
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import redirect_stdout
+from itertools import pairwise
+from pathlib import Path
+from statistics import median
+from time import perf_counter
+from typing import Any, NamedTuple
+
+import gymnasium
+import sympy
+
+import polyagent
+from benchmarks.inputs import SIZES, problems
+from polyagent.env.teacher import expand, solve
+from polyagent.verifier.printer import show, show_terms
+from polyagent.verifier.reading import read
+from polyagent.verifier.steps import Granularity
+
+POLYAGENT = [sys.executable, "-m", "polyagent"]
+
+
+class Row(NamedTuple):
+    title: str
+    ours: float  # a second
+    theirs: float
+    note: str = ""
+
+
+def _rate(work: Callable[[Any], object], inputs: Iterable[Any], units: int | None = None) -> float:
+    """`work` must give something true for every input."""
+    inputs, start = list(inputs), perf_counter()
+    results = [work(item) for item in inputs]
+    seconds = perf_counter() - start
+    if not all(results):
+        raise RuntimeError("a wrong result, so the time means nothing")
+    return (units or len(inputs)) / seconds
+
+
+def _command(*words: object) -> tuple[float, str]:
+    start = perf_counter()
+    done = subprocess.run(list(map(str, words)), capture_output=True, encoding="utf-8", check=True)
+    return perf_counter() - start, done.stdout
+
+
+def _working(text: str) -> list[str]:
+    problem = read(text)
+    return [*(show(state) for state, _ in solve(problem, Granularity.FINE)), show_terms(expand(problem))]
+
+
+def check(seed: int) -> Iterator[Row]:
+    def by_sympy(pair: tuple[str, str]) -> bool:
+        return bool(sympy.expand(sympy.sympify(pair[0]) - sympy.sympify(pair[1])) == 0)
+
+    ways: dict[str, Callable[[str], object]] = {
+        "verdict": lambda text: polyagent.check(text).verdict == "finished",
+        "with rule labels": lambda text: polyagent.check(text).as_json()["verdict"] == "finished",
+    }
+    polyagent.check("x+x\n2x")
+    for size, count in (("small", 1000), ("large", 60)):
+        lots = [list(map(_working, problems(SIZES[size], count, 2 * seed + lot))) for lot in range(len(ways))]
+        theirs = _rate(by_sympy, (pair for lines in lots[0][: count // 10] for pair in pairwise(lines)))
+        for (way, work), lot in zip(ways.items(), lots, strict=True):
+            steps = sum(len(lines) - 1 for lines in lot)
+            yield Row(f"check, {size} steps, {way}", _rate(work, map("\n".join, lot), steps), theirs)
+
+
+def environment(seed: int) -> Iterator[Row]:
+    import mathy_envs.gym  # noqa: F401
+
+    def play(env: gymnasium.Env[Any, Any], choose: Callable[[], object], steps: int) -> float:
+        """Choosing the action is not timed."""
+        seconds, over = 0.0, False
+        env.reset(seed=seed)
+        for _ in range(steps):
+            action, start = choose(), perf_counter()
+            _, _, terminated, over, info = env.step(action)
+            if terminated or over:
+                env.reset()
+            seconds += perf_counter() - start
+            assert info.get("accepted", True)
+        return steps / seconds
+
+    peer = gymnasium.make("mathy-poly-easy-v0", disable_env_checker=True)
+    theirs = play(peer, peer.unwrapped.action_space.sample, 3000)
+    for title, options in (("default", {}), ("medium-terms, 3 variables", {"config": "medium-terms", "variables": 3})):
+        env = gymnasium.make("polyagent.env:polyagent/Rewrite-v0", **options)
+        yield Row(f"Rewrite-v0 steps, {title}", play(env, env.get_wrapper_attr("expert_action"), 20_000), theirs)
+
+
+def generate(seed: int) -> Iterator[Row]:
+    import reasoning_gym
+
+    from polyagent.cli import app
+
+    def write(options: list[str]) -> bool:
+        with redirect_stdout(io.StringIO()) as out:
+            app(["generate", "--count", "5000", "--seed", str(seed), *options], standalone_mode=False)
+        return out.getvalue().count("\n") == 5000
+
+    theirs = _rate(reasoning_gym.create_dataset("polynomial_multiplication", seed=seed).__getitem__, range(500))
+    for title, options in (
+        ("default", []),
+        ("medium-terms, 2 variables", ["--config", "medium-terms", "--variables", "2"]),
+    ):
+        yield Row(f"generate, {title}", _rate(write, [options], 5000), theirs, "ours with proofs, as JSON")
+
+
+def reward(seed: int) -> Iterator[Row]:
+    import reasoning_gym
+
+    polyagent.reward("x+x", "2x")
+    larger = {
+        "min_terms": 4,
+        "max_terms": 8,
+        "max_degree": 5,
+        "min_polynomials": 3,
+        "allow_multivariate_polynomials": True,
+    }
+    for size, count, options in (("default", 1000, {}), ("large", 30, larger | {"allow_cross_variable_product": True})):
+        data = reasoning_gym.create_dataset("polynomial_multiplication", size=count, seed=1000 * seed, **options)
+        entries = list(data)
+        sympy.core.cache.clear_cache()  # it holds these very answers, which a trainer's would not
+        theirs = _rate(lambda entry: data.score_answer(entry["answer"], entry), entries)  # noqa: B023
+        ours = _rate(lambda entry: polyagent.reward(entry["metadata"]["polynomial_expr"], entry["answer"]), entries)
+        yield Row(f"reward, {size} problems", ours, theirs, "ours expands the problem too")
+
+
+def prove(seed: int) -> Iterator[Row]:
+    script = Path(__file__).with_name("mathsteps.js")
+    if subprocess.run(["node", "-e", "require('mathsteps')"], cwd=script.parent, capture_output=True).returncode:
+        raise ImportError("npm install --prefix benchmarks mathsteps@0.2")
+    for size, count, peer_count in (("small", 300, 300), ("large", 20, 2)):
+        with tempfile.TemporaryDirectory() as folder:
+            sheet, texts = Path(folder, "sheet.txt"), problems(SIZES[size], count, seed)
+            sheet.write_text("\n".join(texts))
+            seconds, out = _command(*POLYAGENT, "prove", "--file", sheet, "--policy-only", "--json")
+            sheet.write_text("\n".join(texts[:peer_count]))
+            peer_seconds, ends = _command("node", script, sheet)
+        proved = sum(json.loads(line)["verified"] for line in out.splitlines())
+        finished = sum(map(polyagent.reward, texts, ends.splitlines()))
+        note = f"finished: ours {proved} of {count}, peer {finished:.0f} of {peer_count}"
+        yield Row(f"prove --file, {size}, with start-up", count / seconds, peer_count / peer_seconds, note)
+
+
+def cold(seed: int) -> Iterator[Row]:
+    commands = [*POLYAGENT, "prove", "(4*x^2)*(5*x^3+4*x)+12*x"], [sys.executable, "-c", "import torch, sympy"]
+    ours, theirs = map(median, zip(*([_command(*words)[0] for words in commands] for _ in range(5)), strict=True))
+    yield Row("cold prove, beside importing torch and sympy", 1 / ours, 1 / theirs, f"{ours / theirs:.2f} of its time")
+
+
+def training(seed: int) -> Iterator[Row]:
+    from benchmarks.training import our_rate, stock_rate
+
+    yield Row("training tokens, 0.85M parameters", our_rate(seed), stock_rate(), "beside torch.nn's Transformer")
+
+
+JOBS = {job.__name__: job for job in (check, environment, generate, reward, prove, cold, training)}
