@@ -115,6 +115,7 @@ def test_finished_forms(answer):
         "(x^2+x)+(6)",
         "3x^0",
         "2^3",
+        "1/3*2*x",
         "-(x)",
         "x/2 + x/3",
         "x/2/3",
@@ -137,7 +138,14 @@ def test_the_goal_equal_accepts_factoring():
 
 @pytest.mark.parametrize(
     "text",
-    ["2x+3=7\n2x=4", "2x+3=7", "2(x+3) = 4x\n2x+6 = 4x\n6 = 2x", "x^2-5x+6=0\n(x-2)(x-3)=0\nx=2 or x=3", "x = 2"],
+    [
+        "2x+3=7\n2x=4",
+        "2x+3=7",
+        "2(x+3) = 4x\n2x+6 = 4x\n6 = 2x",
+        "x^2-5x+6=0\n(x-2)(x-3)=0\nx=2 or x=3",
+        "x = 2",
+        "y=2x+3\ny-3=2x",
+    ],
 )
 def test_an_equation_is_not_marked_wrong(text):
     record = check(text).as_json()
@@ -172,6 +180,9 @@ LAYOUTS = {
         "$$\n\\begin{{aligned}}\n{0} &= {1} \\\\\n &\\quad - x \\\\ &\\quad + x \\\\\n &= {2}\n\\end{{aligned}}\n$$",
         3,
     ),
+    "display": ("\\[\n{0} = {1} - x\n+ x\n= \\boxed{{{2}}}\n\\]", 2),
+    "gathered": ("\\begin{{gather*}}\n{0} \\\\ -x + x + {1} \\\\\n{2}\n\\end{{gather*}}", 2),
+    "answer": ("{0}\n{1}\nAns = {2}", 2),
     "separators": ("---\n{0}\n{1}\n{2}\n-----\n", 3),
 }
 
@@ -181,6 +192,30 @@ def test_files_as_people_save_them(layout, line):
     clean, wrong = check(layout.format(*CLEAN)), check(layout.format(*SLIPPED))
     assert clean.verdict == "finished" and len(clean.steps) == 3
     assert wrong.line == line and [step.is_wrong for step in wrong.steps] == [False, True, False]
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "cause"),
+    [
+        ("(a) (x+2)(x+3)\n= x^2+5x+6", 1, "exercise label"),
+        ("Sam\n(a+1)^2\na^2+2a+1", 1, "may be a word"),
+        ("x+x\n2x\nQED", 3, "may be a word"),
+        ("- (x+2)(x+3)\n- x^2+5x+6", 1, "bullets"),
+        ("(x+1)^2\n\\text{x^2+7}\nx^2+2x+1", 2, "LaTeX command"),
+    ],
+)
+def test_doubtful_layouts_name_their_cause(text, line, cause):
+    record = check(text).as_json()
+    assert (record["verdict"], record["line"]) == ("unreadable", line) and cause in record["error"]
+
+
+def test_numbered_exercises_are_separate_derivations():
+    for text in ("1. 2(x+3)\n= 2x+6\n\n2. (x+1)^2\n= x^2+1", "\n\n\n1) 2(x+3) = 2x+6\n2) (x+1)^2 = x^2+1"):
+        assert [found.line for found in polyagent.check_all(text)] == [None, 5]
+
+
+def test_a_fresh_start_from_the_problem_is_not_a_second_slip():
+    assert [step.is_wrong for step in check("(x+1)^2 = x^2+2x+2", "(x+1)^2 = x^2+2x+1").steps] == [False, True, False]
 
 
 def test_variables_keep_their_identity_from_line_to_line():

@@ -232,7 +232,7 @@ def test_garbage_gets_only_our_own_error():
     ],
 )
 def test_files_lose_comments_and_labels(text, expected):
-    assert problem_lines(text) == [(*line, "") for line in expected]
+    assert [line[:3] for line in problem_lines(text)] == [(*line, "") for line in expected]
 
 
 @pytest.mark.parametrize(

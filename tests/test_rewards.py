@@ -37,6 +37,18 @@ PROBLEM = "(x+2)(x+3)"
         "(x+2)(x+3) = x^2+2x+3x+6 = x^2+5x+6",
         "f(x) = x^2+5x+6",
         "y = x^2+5x+6",
+        "Final Answer: The final answer is $x^2+5x+6$. I hope it is correct.",
+        "#### x^2+5x+6",
+        "It can't be simplified further, so the answer is x^2+5x+6",
+        "Using FOIL or the distributive law, the answer is x^2+5x+6",
+        "Combining 2x and 3x gives x^2+5x+6",
+        "I'll put it in <answer> tags.\n<answer>x^2+5x+6</answer>",
+        "Finally, x^2+5x+6.",
+        "x^2+5x+6 is the answer.",
+        'The answer is "x^2+5x+6" ✅',
+        "3. x^2+5x+6\n\n---",
+        r"\boxed{x^2+5x+6,}",
+        "The answer is:\n$$\nx^2+5x+6\n$$",
         "\\begin{align*}\n(x+2)(x+3) &= x^2+3x+2x+6 \\\\\n&= x^2+5x+6\n\\end{align*}",
     ],
 )
@@ -75,6 +87,18 @@ def test_a_finished_right_answer_earns_it_however_it_is_wrapped(completion):
         "<think>never closed\nx^2+5x+6",
         "x^2+5x+6\nI give up",
         None,
+        "<answer>x^2+6\nx^2+7\nx^2+5x+6</answer>",
+        r"\boxed{x^2+6 : x^2+5x+6}",
+        r"\boxed{x^2+6, x^2+7 = x^2+5x+6}",
+        "It could be x^2+6, but possibly it is x^2+5x+6",
+        "\\boxed{x^2+5x+6}\nActually that's wrong. The answer is x^2+6.",
+        r"\boxed{x^2+5x+6} or x^2+6",
+        "The answer is x^2+6 or x^2+7.\nThe answer is x^2+5x+6",
+        "The answer is:\nx^2+6\nThe answer is:\nx^2+5x+6",
+        r"\boxed{x^2+6}<think></think></think>\boxed{x^2+5x+6}",
+        r"The answer is not \boxed{x^2+5x+6}",
+        "The answer isn’t equal to x^2+5x+6",
+        "The answer cannot be equal to x^2+5x+6",
     ],
 )
 def test_nothing_else_earns_it(completion):
@@ -84,6 +108,7 @@ def test_nothing_else_earns_it(completion):
 def test_a_question_is_its_own_answer_only_if_it_is_tidy():
     assert [reward(text, text) for text in ("x^1 + 2", "3*x1^1 + (2)", "(x)(5)", "x + 2", "x/2")] == [0, 0, 0, 1, 1]
     assert reward("price*(x_1+1)", "price x1 + price", variables="price") == 1.0
+    assert reward("(a)(b)(c)(d)", r"\boxed{abcd}") == reward("θ(θ+1)", "theta^2 + \\theta") == 1.0
     with pytest.raises(polyagent.InputError):
         reward("sin(x)", "0")
 
@@ -125,6 +150,15 @@ def test_steps_share_one_reward_which_padding_cannot_raise():
         s.reward for s in scored
     ) == pytest.approx(1)
     assert [step.line for step in scored if not step.right] == [5]
+
+
+def test_guesses_do_not_collect_the_last_share_and_prose_costs_nothing():
+    def total(completion):
+        return sum(step.reward for step in step_rewards(PROBLEM, completion))
+
+    assert total("x^2+6\nx^2+5x+6\n\\boxed{x^2+9}") == 0.5
+    prose = "We multiply every term by every other term here.\n" * 600
+    assert total(prose + "1. x^2+3x+2x+6\n<answer>x^2+5x+6</answer>") == 1
 
 
 def generated(cli, *options):

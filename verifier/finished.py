@@ -56,7 +56,7 @@ def _fraction_term(product: Product) -> Terms | None:
         if _is_idle(factor.body[0]) or (factor.power == DIVISOR and (number.denominator > 1 or number < 2)):
             return None
         top, bottom = (1, number.numerator) if factor.power == DIVISOR else (number.numerator, number.denominator)
-        tops += [top] * (top != 1)
+        tops += [top] * (top != 1 or number.denominator > 1)
         bottoms += [bottom] * (bottom != 1)
         powers += monomial
     if len(bottoms) != 1 or sum(top != -1 for top in tops) > 1 or sum(top < 0 for top in tops) > 1:

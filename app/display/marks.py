@@ -67,5 +67,5 @@ def _verdict(check: Check) -> str:
         Verdict.FINISHED: "Finished.",
         Verdict.UNFINISHED: "Unfinished, but right so far.",
         Verdict.WRONG: f"Wrong at line{'s' * (len(wrong) > 1)} {shorten(', '.join(map(str, wrong)), 200)}.",
-        Verdict.UNREADABLE: f"Not marked: line {check.line} cannot be read as a step.",
+        Verdict.UNREADABLE: f"Not marked: see line {check.line}." if check.steps[0].text else "Not marked.",
     }[check.verdict]

@@ -14,6 +14,7 @@ _NO_SOLVING = (
     "this looks like an equation to solve, and solving is not supported: each line must equal the one before. "
     "If it is a step, start a new line after the ="
 )
+_BULLETS = "every line starts with '- ': remove bullets, or write a minus with no space after it"
 
 
 class Goal(StrEnum):
@@ -40,7 +41,12 @@ def mark_derivation(rows: list[Row], goal: Goal, declared: frozenset[str]) -> Ma
             marked.append(entry)
             if entry.expression:
                 _compare(entry, last)
+                if entry.slip and restates_problem and entry is entries[1]:
+                    _compare(afresh := Entry(entry.line, entry.text, entry.expression), marked[0].expression)
+                    marked[-1] = entry if afresh.slip else afresh
                 last = last if entry.error else entry.expression
+    if any(entry.slip for entry in marked) and all(row.sides[0].startswith("- ") for row in rows) and len(rows) > 1:
+        return Marking.of([Entry(rows[0].number, rows[0].sides[0], error=InputError(_BULLETS))], False, None)
     if goal is Goal.EQUAL:
         return Marking.of(marked, len(marked) > 1, None)
     return Marking.of(marked, last is not None and finished_terms(last) is not None, last)

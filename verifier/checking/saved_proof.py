@@ -29,7 +29,7 @@ def is_saved_proof(text: str) -> bool:
 
 def mark_saved_proofs(text: str) -> Iterator[Marking]:
     """JSON Lines, or the same objects spread over several lines each."""
-    decoder, start, end, line = json.JSONDecoder(), 0, 0, 1
+    decoder, start, end, line = json.JSONDecoder(object_pairs_hook=_without_repeats), 0, 0, 1
     while found := _NOT_SPACE.search(text, end):
         line, start = line + text.count("\n", start, found.start()), found.start()
         first_line_end = text.find("\n", start) + 1 or len(text)
@@ -38,11 +38,18 @@ def mark_saved_proofs(text: str) -> Iterator[Marking]:
         try:
             record, end = decoder.raw_decode(source, start - offset)
         except (ValueError, RecursionError):
-            yield _unreadable(line, text[start:first_line_end], "this is not a whole JSON object")
+            yield _unreadable(line, text[start:first_line_end], "this is not a whole JSON object with distinct keys")
             end = first_line_end if offset or source is not text else len(text)
         else:
             end += offset
             yield _mark(record, line)
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Of a repeated key, a reader of the file and the check might see different values."""
+    if len(fields := dict(pairs)) < len(pairs):
+        raise ValueError
+    return fields
 
 
 def _mark(record: Any, line: int) -> Marking:

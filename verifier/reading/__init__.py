@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from polyagent.verifier.expression import Expression
-from polyagent.verifier.limits import is_small
+from polyagent.verifier.limits import Budget, is_small
 from polyagent.verifier.reading.errors import InputError
 from polyagent.verifier.reading.parser import Parser
 from polyagent.verifier.reading.plain import read_plain
@@ -16,10 +16,13 @@ def declared_names(variables: str | Iterable[str]) -> frozenset[str]:
     return frozenset(variables.replace(",", " ").split() if isinstance(variables, str) else variables)
 
 
-def read(text: str, variables: Iterable[str] = ()) -> Expression:
-    """One expression, whatever expanding it would cost. `variables` declares longer names. Raises InputError."""
+def read(text: str, variables: Iterable[str] = (), budget: Budget | None = None) -> Expression:
+    """One expression, whatever expanding it would cost. `variables` declares longer names. Raises InputError.
+
+    Working out constant exponents and divisors is charged to `budget`.
+    """
     declared = frozenset(variables)
-    return read_plain(text, declared) or Parser(text, declared).expression()
+    return read_plain(text, declared) or Parser(text, declared, budget).expression()
 
 
 def read_problem(text: str, variables: Iterable[str] = ()) -> tuple[Expression, ...]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 _LABEL = re.compile(r"(?P<bracket>\()?(?P<mark>[0-9]{1,9}|[a-z])(?P<close>\)|(?(bracket)\)|\.(?![0-9])))(?P<space>\s*)")
 _DECIMAL = re.compile(r"[0-9]+\.[0-9]")
 _OPERATOR = re.compile(r"[*/^·×]|\+[\s(]|$")
+_LONE_LABEL = re.compile(r"\((?:[0-9]+|[a-h])\)\s++[^-−–]")  # of the one exercise in a file
 _DOUBT = "the line may start with an exercise label or with a factor: remove the label, or write the factor with *"
 
 
@@ -15,6 +16,7 @@ class Line(NamedTuple):
     number: int
     text: str
     trouble: str = ""  # why it cannot be read, if that shows only beside the other lines
+    labelled: bool = False
 
 
 def problem_lines(text: str, of_derivations: bool = False) -> list[Line]:
@@ -31,10 +33,10 @@ def problem_lines(text: str, of_derivations: bool = False) -> list[Line]:
         lines = [line._replace(trouble=_DOUBT) if _DECIMAL.match(line.text) else line for line in lines]
     for labels in series.values():
         for (index, label), is_label in zip(labels.items(), _verdicts(list(labels.values()), len(lines)), strict=True):
-            if is_label is None:
+            if is_label is None or (of_derivations and not is_label and _LONE_LABEL.match(label.string)):
                 lines[index] = lines[index]._replace(trouble=_DOUBT)
             elif is_label:
-                lines[index] = lines[index]._replace(text=lines[index].text[label.end() :])
+                lines[index] = lines[index]._replace(text=lines[index].text[label.end() :], labelled=True)
     return lines
 
 

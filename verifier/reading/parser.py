@@ -67,10 +67,10 @@ def _fraction(top: object, bottom: object) -> Fraction | None:
 
 
 class Parser:
-    def __init__(self, text: str, variables: Iterable[str]) -> None:
+    def __init__(self, text: str, variables: Iterable[str], budget: Budget | None = None) -> None:
         self.text, self.tokens = text, tokenize(text, variables)
         self.index, self.depth, self.next = 0, 0, self.tokens[0]
-        self.budget = Budget()  # one for the whole text, constant exponents and divisors included
+        self.budget = budget or Budget()  # one for the whole text, constant exponents and divisors included
 
     def expression(self) -> Expression:
         expression = self.sum()

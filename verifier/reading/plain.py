@@ -37,9 +37,9 @@ _TERM = rf"(?:[0-9]{{1,300}}+(?:\*?{_MONOMIAL})?+|{_MONOMIAL})"
 _SIGN = r" *+[-+] *+"
 _BRACKET = rf"\( *+-?{_TERM}(?:{_SIGN}{_TERM})*+ *+\)"
 _SUMMAND = re.compile(rf" *+[-+]? *+(?:{_BRACKET}|{_TERM})(?: *+\*? *+{_BRACKET})*+ *+")
-_SUMMANDS = re.compile(r" *+[-+]?(?:[^-+(]++|\([^)]*+\))*+")
+_SUMMANDS = re.compile(r" *+[-+]?(?:[^-+(]++|\([^()]*+\))*+")
 _FACTORS = re.compile(rf"\([^)]*+\)|{_TERM}")
-_TERMS = re.compile(r"([-+]?) *+(?=\w)([0-9]*+)\*?([\w*^]*+)")
+_TERMS = re.compile(r"([-+]?)(?=\w)([0-9]*+)\*?([\w*^]*+)")
 _POWERS = re.compile(_POWER)
 _NAMES = re.compile(_NAME)
 
@@ -98,10 +98,11 @@ def _names_are_plain(names: frozenset[str], declared: frozenset[str]) -> bool:
 def _summand(text: str) -> tuple[Term | Product, list[str]]:
     if not _SUMMAND.fullmatch(text):
         raise _NotPlain
+    text = text.replace(" ", "")
     if "(" not in text:
         return _term(*_TERMS.findall(text)[0]), _NAMES.findall(text)
     factors = _FACTORS.findall(text)
-    minus = text.lstrip().startswith("-")
+    minus = text.startswith("-")
     negation = [NEGATION] * (minus and factors[0][0] == "(")
     if minus and not negation:
         factors[0] = "-" + factors[0]
