@@ -14,7 +14,7 @@ from polyagent.agent.layout.worked import longest_output
 from polyagent.agent.models import Model, open_stream
 
 REMEMBERED_CALLS = 100_000
-BATCH_TOKENS = 40_000  # bounds a batch's cache
+BATCH_TOKENS = 16_000  # bounds a batch's cache
 PADDING_TOKENS = 500  # more padding than this costs more than another batch
 
 

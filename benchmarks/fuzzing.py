@@ -4,7 +4,6 @@ import json
 import sys
 import tempfile
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
 HANG_SECONDS = 20  # instrumented code is several times slower
@@ -20,8 +19,7 @@ SEEDS = [
 
 
 def reader(text: str) -> None:
-    from polyagent.verifier.expression import names_in
-    from polyagent.verifier.printer import show
+    from polyagent.verifier.printer import NAME, show
     from polyagent.verifier.reading import InputError, read, read_problem
     from polyagent.verifier.reading.parser import Parser
 
@@ -32,8 +30,7 @@ def reader(text: str) -> None:
         return
     assert sides == Parser(text, ()).problem()
     for side in sides:
-        with suppress(InputError):  # a variable that occurs only to the power 0 is not declared here
-            assert read(show(side), names_in(side)) == side
+        assert read(printed := show(side), NAME.findall(printed)) == side
 
 
 def check(text: str) -> None:

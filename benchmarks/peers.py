@@ -1,5 +1,6 @@
 """Each interface beside its peer. Every input is timed once, since a second time would come from a cache."""
 
+import gc
 import io
 import json
 import subprocess
@@ -35,7 +36,9 @@ class Row(NamedTuple):
 
 def _rate(work: Callable[[Any], object], inputs: Iterable[Any], units: int | None = None) -> float:
     """`work` must give something true for every input."""
-    inputs, start = list(inputs), perf_counter()
+    inputs = list(inputs)
+    gc.collect()  # what earlier jobs left is not this one's cost
+    start = perf_counter()
     results = [work(item) for item in inputs]
     seconds = perf_counter() - start
     if not all(results):
@@ -136,17 +139,16 @@ def prove(seed: int) -> Iterator[Row]:
     script = Path(__file__).with_name("mathsteps.js")
     if subprocess.run(["node", "-e", "require('mathsteps')"], cwd=script.parent, capture_output=True).returncode:
         raise ImportError("npm install --prefix benchmarks mathsteps@0.2")
-    for size, count, peer_count in (("small", 300, 300), ("large", 20, 2)):
+    for size, count in (("small", 300), ("large", 20)):
         with tempfile.TemporaryDirectory() as folder:
             sheet, texts = Path(folder, "sheet.txt"), problems(SIZES[size], count, seed)
             sheet.write_text("\n".join(texts))
             seconds, out = _command(*POLYAGENT, "prove", "--file", sheet, "--policy-only", "--json")
-            sheet.write_text("\n".join(texts[:peer_count]))
             peer_seconds, ends = _command("node", script, sheet)
         proved = sum(json.loads(line)["verified"] for line in out.splitlines())
         finished = sum(map(polyagent.reward, texts, ends.splitlines()))
-        note = f"finished: ours {proved} of {count}, peer {finished:.0f} of {peer_count}"
-        yield Row(f"prove --file, {size}, with start-up", count / seconds, peer_count / peer_seconds, note)
+        note = f"finished: ours {proved} and peer {finished:.0f} of {count}"
+        yield Row(f"prove --file, {size}, with start-up", count / seconds, count / peer_seconds, note)
 
 
 def cold(seed: int) -> Iterator[Row]:

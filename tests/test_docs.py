@@ -36,7 +36,8 @@ SMALL_BUDGETS = {
     "polyagent evaluate": "--proofs 1 --beam 1",
     "polyagent train": "--minutes 0 --tokens 300 --workers 0",
     "polyagent experiment space": "--draws 100 --workers 1",
-    "polyagent experiment arithmetic": "--tokens 300",
+    "polyagent experiment arithmetic": "--tokens 300 --pairs 2",
+    "polyagent generate": "--count 5",
 }
 OTHER_PROGRAMS = ("python3 -m venv", "pip install", "npm install", "python -m benchmarks")  # .ci/run; their own tests
 
@@ -46,7 +47,6 @@ def clone(tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("polyagent.agent.training.run.VALIDATION_PROOFS", 1)
-    monkeypatch.setattr("polyagent.cli.experiment.TEST_PAIRS", 1)
 
 
 @pytest.mark.parametrize("script", blocks("sh"))

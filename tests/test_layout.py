@@ -14,6 +14,7 @@ from polyagent.env.configs import CONFIGS
 from polyagent.env.sampler import Split, problems
 from polyagent.env.teacher import solve
 from polyagent.env.wide import wide_problem
+from polyagent.verifier.expression import Term, polynomial
 from polyagent.verifier.reading import read
 
 OWN = Layout(Arithmetic.OWN, Monomials.DENSE)
@@ -81,3 +82,10 @@ def test_an_outline_stays_short_however_long_the_state():
 def test_calls_past_the_stated_limits_are_out_of_range(layout, call):
     with pytest.raises(OutOfRange):
         layout.source(call)
+
+
+def test_a_long_site_shows_the_network_each_term_about_once():
+    rng = Random(0)
+    terms = tuple(Term(rng.choice([-1, 1, 2]), (("x", rng.randint(1, rng.choice([3, 900]))),)) for _ in range(2000))
+    calls = calls_in_proof(polynomial(terms), Layout())
+    assert 2000 <= sum(len(call.terms) for call in calls if isinstance(call, Collect)) < 2400

@@ -12,8 +12,6 @@ from typer import Option, Typer
 from polyagent.cli.options import Configs, Device, Json
 from polyagent.display.console import progress_bar, say
 
-TEST_PAIRS = 2000
-
 experiment = Typer(help="The paper's side experiments.", no_args_is_help=True, rich_markup_mode=None)
 
 
@@ -51,6 +49,7 @@ def arithmetic(
     digits: Annotated[int, Option(metavar="N", help="Of both numbers.")] = 4,
     order: Annotated[str, Option(metavar="highest-first|lowest-first", help="Of the digits.")] = "highest-first",
     tokens: Annotated[int | None, Option(min=1, help="The budget of each run, in place of the recipe's.")] = None,
+    pairs: Annotated[int, Option(min=1, metavar="N", help="To test on.")] = 2000,
     recipe: Annotated[str, Option(metavar="NAME|PATH", help="For the model and its training.")] = "arithmetic",
     seed: Annotated[int, Option(metavar="N")] = 0,
     device: Device = "auto",
@@ -76,9 +75,9 @@ def arithmetic(
             chosen = replace(for_numbers(base, numbers), tokens=tokens or base.tokens)
             follow(run := Run.start(chosen, Path(folder, "run"), pick_device(device), seed))
         spent = {"tokens": run.metadata.tokens, "examples": run.metadata.examples}
-        accuracy = arithmetic_accuracy(Network(run.model, run.metadata), TEST_PAIRS)
+        accuracy = arithmetic_accuracy(Network(run.model, run.metadata), pairs)
         rows.append(asdict(numbers) | spent | {"seconds": round(run.metadata.seconds), "accuracy": accuracy})
-    _report(rows, as_json, f"Greedy accuracy in percent, on {TEST_PAIRS:,} test pairs")
+    _report(rows, as_json, f"Greedy accuracy in percent, on {pairs:,} test pairs")
 
 
 def _report(rows: list[dict[str, Any]], as_json: bool, title: str, *hidden: str) -> None:

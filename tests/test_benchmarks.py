@@ -1,0 +1,39 @@
+"""The benchmarks' own parts. Nothing here is timed."""
+
+import sys
+from random import Random
+
+import pytest
+
+import polyagent
+from benchmarks import fuzzing
+from benchmarks.inputs import SIZES, problems
+from polyagent.verifier.reading import InputError, read_problem
+
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="the caps need Linux")
+
+
+@pytest.mark.parametrize("target", fuzzing.TARGETS.values(), ids=fuzzing.TARGETS)
+def test_the_fuzz_targets_hold_on_spliced_seeds(target):
+    rng = Random(0)
+    for text in fuzzing.SEEDS:
+        target(text)
+        for _ in range(60):
+            other, (a, b) = rng.choice(fuzzing.SEEDS), sorted(rng.choices(range(len(text)), k=2))
+            target(text[:a] + other[rng.randrange(len(other)) :][: rng.randrange(8)] + text[min(b, a + 5) :])
+
+
+@pytest.mark.parametrize("size", SIZES.values(), ids=SIZES)
+def test_the_inputs_are_distinct_unfinished_problems(size):
+    texts = problems(size, 30, 0)
+    assert len(set(texts)) == 30 and {polyagent.check(text).verdict for text in texts} == {"unfinished"}
+
+
+@linux_only
+def test_each_stated_limit_is_where_the_benchmark_says():
+    from benchmarks.sizes import LIMITS
+
+    for size, text in LIMITS.values():
+        assert read_problem(text(size))
+        with pytest.raises(InputError, match="too large"):
+            read_problem(text(size + 1))
