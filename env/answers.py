@@ -21,9 +21,7 @@ _CLOSING_WORDS = re.compile(
     r"\bis (?:the|our|my) (?:final )?(?:answer|result)\b.*|(?<=[.!]) [A-Z][A-Za-z ,'’.!]{0,200}+$"
 )
 _HEDGE = re.compile(r"\b(?:or|either|maybe|perhaps|possibly|could|might|but)\b", re.IGNORECASE)
-_DENIAL = re.compile(
-    r"(?:not|never|n['’]t)\b(?:[A-Za-z $]|\\\(){0,30}?(?:\\boxed|[0-9(]|\b[A-Za-z][-+*^])", re.IGNORECASE
-)
+_DENIAL = re.compile(r"(?:not|never|n['’]t)(?: (?:be|equal|to)\b|[ $*]|\\[(]){1,9}+(?:\\boxed|[-0-9(]|[A-Za-z][-+*^])")
 _DECLARATION = re.compile(r"\banswer(?: is\b:?|[*]*+:)[*\s]*+((?:(?!\banswer\b|\.\s)[^\n])*+)", re.IGNORECASE)
 _BETWEEN_FORMULAS = re.compile(r"[=:,;\n]|\.(?![0-9])|(?<![\\\w])(?:[A-Za-z]{3,}|or|so|be|is|it|to)(?![\w^])")
 _IS_PLAIN = re.compile(r"[0-9(a-z-](?:[-+*^()0-9 ]|(?<![a-z])[a-z])*+(?<![-* ])").fullmatch

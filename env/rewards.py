@@ -15,7 +15,7 @@ from polyagent.verifier.reading import InputError, declared_names, read, read_pr
 
 MAX_COMPLETION = 1_000_000  # characters; a longer one earns nothing
 SPARE_CHARACTERS = 20_000  # are read of a completion's answers, beyond ten times the right one
-SPARE_WORK = 30_000  # terms are written for a completion's steps, beyond the problem's own work for each of its steps
+SPARE_WORK = 30_000  # terms may be written for one completion, beyond what the problem's own steps would take
 _LONG_WORD = re.compile(r"(?<![\\A-Za-z])[A-Za-z]{4,}")
 
 
@@ -141,8 +141,11 @@ def _earns(text: str, task: _Task) -> bool:
 def _is_answer(state: Expression, task: _Task) -> bool:
     if finished_terms(state) != task.answer:
         return False
-    # `x^1 + 2` passes for finished, but as the question it asks for more than a copy.
-    return state != task.problem or not any(term.spelling for term in all_terms(state))
+    if state != task.problem:
+        return True
+    # `x^1 + 2` and `x + (-3)` pass for finished, but as the question each asks for more than a copy.
+    has_fraction = any(term.coefficient.denominator > 1 for term in task.answer)
+    return (has_fraction or state.terms is not None) and not any(term.spelling for term in all_terms(state))
 
 
 def _is_other_answer(state: Expression, task: _Task) -> bool:

@@ -39,6 +39,7 @@ PROBLEM = "(x+2)(x+3)"
         "y = x^2+5x+6",
         "Final Answer: The final answer is $x^2+5x+6$. I hope it is correct.",
         "#### x^2+5x+6",
+        r"This cannot be simplified so \boxed{x^2+5x+6}",
         "It can't be simplified further, so the answer is x^2+5x+6",
         "Using FOIL or the distributive law, the answer is x^2+5x+6",
         "Combining 2x and 3x gives x^2+5x+6",
@@ -106,7 +107,7 @@ def test_nothing_else_earns_it(completion):
 
 
 def test_a_question_is_its_own_answer_only_if_it_is_tidy():
-    assert [reward(text, text) for text in ("x^1 + 2", "3*x1^1 + (2)", "(x)(5)", "x + 2", "x/2")] == [0, 0, 0, 1, 1]
+    assert [reward(text, text) for text in ("x^1 + 2", "3*x1^1 + (2)", "x + (-3)", "x + 2", "x/2")] == [0, 0, 0, 1, 1]
     assert reward("price*(x_1+1)", "price x1 + price", variables="price") == 1.0
     assert reward("(a)(b)(c)(d)", r"\boxed{abcd}") == reward("θ(θ+1)", "theta^2 + \\theta") == 1.0
     with pytest.raises(polyagent.InputError):

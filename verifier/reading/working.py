@@ -5,22 +5,10 @@ from collections.abc import Iterator
 from itertools import filterfalse
 from typing import NamedTuple
 
-from polyagent.verifier.reading.lines import Line, problem_lines
+from polyagent.verifier.reading.latex_rows import EQUALS, MARKUP, without_latex
+from polyagent.verifier.reading.lines import problem_lines
 
-_EQUALS = re.compile(r"(?<![<>!])(?:==?|≡|＝|\\equiv(?![A-Za-z]))")
 _SEPARATOR = re.compile(r"[-–—]{3,}|—-?")  # word processors turn --- into a dash
-_MARKUP = re.compile(r"[\\$&`%]")
-_NO_MATHS = re.compile(r"```\w*|%.*|\\(?:documentclass|usepackage|(?:begin|end)\{document\}).*")
-_BREAK = re.compile(
-    r"(\\(?:begin|end))\{(?:align|aligned|eqnarray|split|multline|equation)\*?\}"
-    r"|\\\\(?:\[[0-9.]+[a-z]{2}\])?"
-)
-_DECORATION = re.compile(
-    r"\\(?:begin|end)\{gather(?:ed|\*)?\}|\\(?:boxed|nonumber|notag|(?:label|tag\*?)\{[^{}]*+\})|\\[][()]|[$&]|\{\}"
-)
-_DISPLAY = re.compile(r"\$\$|(?<!\\)\\[][]")
-_REASON = re.compile(r"\\text(?:rm|it)?\{(?=[^{}]*?[A-Za-z]{3})[^{}]*+\}\s*+$")
-_STARTS_WITH_SIGN = re.compile(r"(?:\s|\\q?quad|\\[,;:!])*+(?:[-+−–]|\\cdot|\\times)")
 _NAME_OF_EXPRESSION = re.compile(r"([A-Za-z]|[Aa]ns(?:wer)?|[LR]HS)(?:\([A-Za-z][A-Za-z0-9_, ]*\))?")
 _WORD = re.compile(r"[A-Z][a-z]{1,2}|QED")
 _WORD_DOUBT = "this may be a word: put # before a remark or a name, or write a product with *"
@@ -38,7 +26,7 @@ def derivations(text: str) -> Iterator[list[Row]]:
     rows: list[Row] = []
     is_open = False
     lines = problem_lines(text, of_derivations=True)
-    for number, content, trouble, labelled in _without_latex(lines) if _MARKUP.search(text) else lines:
+    for number, content, trouble, labelled in without_latex(lines) if MARKUP.search(text) else lines:
         if _SEPARATOR.fullmatch(content):
             yield from _tidied(rows)
             rows, is_open = [], False
@@ -79,29 +67,4 @@ def _tidied(rows: list[Row]) -> Iterator[list[Row]]:
 
 
 def split_at_equals(text: str) -> list[str]:
-    return [text] if text.isascii() and "=" not in text and "\\" not in text else _EQUALS.split(text)
-
-
-def _without_latex(lines: list[Line]) -> Iterator[Line]:
-    """In a block, a row goes on until `\\\\`, and one that starts with a sign and has no = continues the one above."""
-    rows: list[list[Line]] = []
-    depth = 0
-    block_has_row = row_is_open = in_display = False
-    for line in lines:
-        if _NO_MATHS.fullmatch(line.text):
-            continue
-        if len(_DISPLAY.findall(line.text)) % 2:
-            in_display = not in_display
-            block_has_row = block_has_row and not in_display
-        for place, piece in enumerate(_BREAK.split(re.split(r"\s%", line.text)[0])):
-            if place % 2:
-                depth = max(0, depth + {"\\begin": 1, "\\end": -1}.get(piece, 0))
-                block_has_row, row_is_open = block_has_row and not piece, False
-            elif text := _REASON.sub("", _DECORATION.sub(" ", piece)).strip():
-                is_tail = block_has_row and _STARTS_WITH_SIGN.match(text) and not _EQUALS.search(text)
-                if not (is_tail or (row_is_open and not _EQUALS.match(text))):
-                    rows.append([])
-                rows[-1].append(line._replace(text=text))
-                block_has_row, row_is_open = depth > 0 or in_display, depth > 0
-        block_has_row = block_has_row and (depth > 0 or in_display)
-    return (row[0]._replace(text=" ".join(part.text for part in row)) for row in rows)
+    return [text] if text.isascii() and "=" not in text and "\\" not in text else EQUALS.split(text)
