@@ -60,8 +60,8 @@ def fused_attention(query: Tensor, key: Tensor, value: Tensor, visible: Tensor) 
 
 def norm(x: Tensor) -> Tensor:
     """RMSNorm, in the fewest operations: decoding one token is mostly their overhead."""
-    length: Tensor = torch.linalg.vector_norm(x, dim=-1, keepdim=True)
-    return x / (length * x.shape[-1] ** -0.5).clamp_min(1e-6)
+    length = torch.linalg.vector_norm(x, dim=-1, keepdim=True)
+    return x.div((length * x.shape[-1] ** -0.5).clamp_min(1e-6))
 
 
 class Block(nn.Module):

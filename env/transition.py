@@ -14,6 +14,7 @@ from polyagent.verifier.steps import Granularity, Refusal, Rule, Step, next_site
 Action = Step | str | Expression  # an Expression is the whole next state
 
 _ACTION = re.compile(r"\s*(FacStep|MulStep|SumStep)\s+([0-9]{1,9}(?:\s*,\s*[0-9]{1,9})*)\s*:(.*)", re.DOTALL)
+_NUMBER = re.compile(r"[0-9]+")  # int() does not skip all that \s matches
 
 
 class Transition(NamedTuple):
@@ -55,4 +56,4 @@ def as_step(state: Expression, action: object, granularity: Granularity) -> Step
         after = read(parts[3], names_in(state))
     except InputError as error:
         raise Refusal("form", error.cause) from None
-    return Step(Rule(parts[1]), tuple(map(int, parts[2].split(","))), after)
+    return Step(Rule(parts[1]), tuple(map(int, _NUMBER.findall(parts[2]))), after)

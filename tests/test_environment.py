@@ -7,6 +7,7 @@ from helpers import EXAMPLE
 
 import polyagent.env  # noqa: F401
 from polyagent import InputError
+from polyagent.env.rewrite import RewriteEnv
 from polyagent.env.settings import SettingsError
 from polyagent.verifier.reading import read
 from polyagent.verifier.steps import Step
@@ -93,3 +94,9 @@ def test_async_observations_equal_sync_ones():
         assert rewards >= 2
     finally:
         parallel.close()
+
+
+def test_any_space_may_stand_in_a_site():
+    env = RewriteEnv()
+    env.reset(options={"problem": "x + x"})
+    assert env.step("FacStep 0,\x1d0\u2003: 2x")[:3] == ("2*x", 1.0, True)
