@@ -68,7 +68,7 @@ def check(seed: int) -> Iterator[Row]:
     polyagent.check("x+x\n2x")
     for size, count in (("small", 1000), ("large", 60)):
         lots = [list(map(_working, problems(SIZES[size], count, 2 * seed + lot))) for lot in range(len(ways))]
-        theirs = _rate(by_sympy, (pair for lines in lots[0][: count // 10] for pair in pairwise(lines)))
+        theirs = _rate(by_sympy, [pair for lines in lots[0] for pair in pairwise(lines)][::7])
         for (way, work), lot in zip(ways.items(), lots, strict=True):
             steps = sum(len(lines) - 1 for lines in lot)
             yield Row(f"check, {size} steps, {way}", _rate(work, map("\n".join, lot), steps), theirs)

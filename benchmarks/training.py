@@ -14,7 +14,7 @@ from polyagent.agent.recipe import load_recipe
 from polyagent.agent.training.run import Run
 from polyagent.cli.process import set_up_process
 
-WARM_UP_STEPS, TIMED_STEPS = 60, 100
+WARM_UP_STEPS, TIMED_STEPS = 150, 280  # a whole job of examples is made and used within the timed steps
 ROW = 256
 RECIPE = replace(load_recipe("two-variable"), screening=1)
 DEVICE = pick_device("auto")
@@ -43,7 +43,7 @@ def stock_rate() -> float:
     tokens = torch.randint(vocabulary, (RECIPE.batch_tokens // ROW, ROW + 1), device=DEVICE)
     forward = torch.compile(lambda rows: head(body(embed(rows), mask, is_causal=True)))
     times = []
-    for _ in range(5 + TIMED_STEPS // 2):
+    for _ in range(5 + 40):
         with torch.autocast(DEVICE.type, torch.bfloat16, enabled=has_fast_bfloat16(DEVICE)):
             loss = nn.functional.cross_entropy(forward(tokens[:, :-1]).flatten(0, 1), tokens[:, 1:].flatten())
         torch.autograd.backward(loss)

@@ -127,7 +127,7 @@ def test_a_bad_recipe_names_its_fault(tmp_path, text, cause):
         load_recipe(tmp_path / "bad.toml")
 
 
-@pytest.mark.parametrize("name", ["general", "two-variable", "small-coeff"])
+@pytest.mark.parametrize("name", ["general", "two-variable", "small-coeff", "whole-state"])
 def test_a_shipped_checkpoint_has_its_recipe(name):
     assert load_checkpoint(name)[1].recipe == load_recipe(name)
 
