@@ -66,9 +66,9 @@ def check(seed: int) -> Iterator[Row]:
         "with rule labels": lambda text: polyagent.check(text).as_json()["verdict"] == "finished",
     }
     polyagent.check("x+x\n2x")
-    for size, count in (("small", 1000), ("large", 60)):
+    for size, count in (("small", 400), ("large", 25)):
         lots = [list(map(_working, problems(SIZES[size], count, 2 * seed + lot))) for lot in range(len(ways))]
-        theirs = _rate(by_sympy, [pair for lines in lots[0] for pair in pairwise(lines)][::7])
+        theirs = _rate(by_sympy, [pair for lines in lots[0] for pair in pairwise(lines)])
         for (way, work), lot in zip(ways.items(), lots, strict=True):
             steps = sum(len(lines) - 1 for lines in lot)
             yield Row(f"check, {size} steps, {way}", _rate(work, map("\n".join, lot), steps), theirs)
