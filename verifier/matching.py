@@ -7,15 +7,16 @@ from polyagent.verifier.steps import Granularity, Refusal, Rule, Site, Step, nex
 
 
 def step_to(state: Expression, after: Expression, granularity: Granularity) -> Step:
-    """The next step in order if it can give `after`, and otherwise any that can. Raises Refusal."""
-    place = next_site(state, granularity)
-    step = place and _step_at(state, after, *place, granularity)
-    if step := step or next(steps_between(state, after, granularity), None):
+    """A step that gives `after`, right or wrong. Raises Refusal."""
+    if step := next(steps_between(state, after, granularity), None):
         return step
     raise Refusal("form", "the new state is not the old one with one site replaced")
 
 
 def steps_between(state: Expression, after: Expression, granularity: Granularity) -> Iterator[Step]:
+    """The next step in order comes first, being the likeliest."""
+    if (place := next_site(state, granularity)) and (step := _step_at(state, after, *place, granularity)):
+        yield step
     for site in _sites_of_change(state, after):
         for rule in Rule:
             if step := _step_at(state, after, rule, site, granularity):
