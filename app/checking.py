@@ -89,7 +89,7 @@ def check(text: str, *, goal: str = "expanded", variables: str | Iterable[str] =
 
 
 def unreadable(cause: str) -> Check:
-    return Check(Marking.of([Entry(1, "", error=InputError(cause))], False, None))
+    return Check(Marking.unreadable(1, "", InputError(cause)))
 
 
 def slip_as_json(slip: Slip) -> dict[str, Any]:

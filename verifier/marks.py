@@ -17,6 +17,10 @@ class Marked(NamedTuple):
 Position = Expression | Marked  # a line of a proof in one of the paper's formats
 
 
+def state_of(line: Position) -> Expression:
+    return line.state if isinstance(line, Marked) else line
+
+
 def next_mark(state: Expression, granularity: Granularity) -> Marked:
     place = next_site(state, granularity)
     assert place is not None

@@ -12,7 +12,7 @@ from polyagent.env import teacher
 from polyagent.env.transition import action_text, as_step, transition
 from polyagent.verifier.expression import Expression
 from polyagent.verifier.kernel import require_normal_form
-from polyagent.verifier.marks import MARK_STEP, Marked, Position, require_mark
+from polyagent.verifier.marks import MARK_STEP, Marked, Position, require_mark, state_of
 from polyagent.verifier.steps import Granularity, Refusal, Rule, Step, covered, substitute
 
 Output = Step | Position
@@ -41,12 +41,12 @@ class Steps:
 
     def read(self, line: Position, action: object) -> Output | None:
         try:
-            return as_step(_state(line), action, self.granularity)
+            return as_step(state_of(line), action, self.granularity)
         except Refusal:
             return None
 
     def judge(self, line: Position, action: object) -> Judgement:
-        state = _state(line)
+        state = state_of(line)
         try:
             step = as_step(state, action, self.granularity)
             after, outcome = transition(state, step, self.granularity, in_order=True)
@@ -65,7 +65,7 @@ class Steps:
         return sum(found.complete for found in derive(problems, policy, beam, False, self.granularity))
 
     def text(self, output: Output) -> str:
-        return action_text(output if isinstance(output, Step) else _state(output))
+        return action_text(output if isinstance(output, Step) else state_of(output))
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,7 @@ class Lines:
             elif action.terms is None:
                 raise Refusal("form", "an endpoint is one list of terms")
             else:
-                require_normal_form(_state(line), action.terms)
+                require_normal_form(state_of(line), action.terms)
         except Refusal as refusal:
             return Judgement(None if self.layout.variant is Variant.ENDPOINT else action, refusal)
         return Judgement(action, None)
@@ -132,7 +132,3 @@ Format = Steps | Lines
 
 def is_finished(line: Position) -> bool:
     return isinstance(line, Expression) and line.is_normal
-
-
-def _state(line: Position) -> Expression:
-    return line.state if isinstance(line, Marked) else line

@@ -1,6 +1,7 @@
 """Which calls make up a step.
 
-Nothing here computes a term. Code only cuts a large site into windows and joins what the network wrote.
+Nothing here computes a term. Code cuts a large site into windows, a long one by sorted ranges of monomials, and
+joins what the network wrote.
 """
 
 from bisect import bisect_left

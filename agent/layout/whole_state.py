@@ -30,7 +30,7 @@ from polyagent.verifier.expression import (
     monomial_order,
     variables_of,
 )
-from polyagent.verifier.marks import Marked, Position
+from polyagent.verifier.marks import Marked, Position, state_of
 from polyagent.verifier.prefix import Notation, to_infix, to_prefix
 from polyagent.verifier.printer import NAME, show_terms
 from polyagent.verifier.reading import InputError, read
@@ -87,7 +87,7 @@ class WholeState:
 
     def text(self, position: Position, instead: Mapping[int, str] = {}) -> str:
         """In infix. `instead` gives other texts for some factors, by their ids."""
-        state = position.state if isinstance(position, Marked) else position
+        state = state_of(position)
         signs = [sign for factors in state.products for sign in ("+", *"*" * (len(factors) - 1))]
         texts = [f"({instead.get(id(f)) or self._factor(f)})" for factors in state.products for f in factors]
         signs[0] = "MARK$" if self.variant is Variant.ANNOTATED else ""
@@ -146,7 +146,7 @@ class WholeState:
 
     def _names(self, position: Position) -> dict[str, str]:
         """The network's name for each variable, unless it knows them all already."""
-        names = variables_of(all_terms(position.state if isinstance(position, Marked) else position))
+        names = variables_of(all_terms(state_of(position)))
         free = [name for name in names if not (self.variant is Variant.SYMBOLIC and _COEFFICIENT.fullmatch(name))]
         if len(free) > len(pieces.VARIABLES):
             raise OutOfRange(f"whole-state layouts take at most {len(pieces.VARIABLES)} variables")

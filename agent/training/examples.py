@@ -106,9 +106,8 @@ def _worth(call: Call, recipe: Recipe) -> float:
             return 1.0
     if recipe.layout.arithmetic is Arithmetic.CALCULATOR:
         return 0.2 + size / 8
-    least = (
-        0.25 if recipe.screening > 1 else 0.03
-    )  # screening finds the short calls that are still wrong, if it sees them
+    # Screening finds the short calls that are still wrong, if it sees them.
+    least = 0.25 if recipe.screening > 1 else 0.03
     return least + size / 70 + arithmetic + max(0, exponent - 7) / 4
 
 

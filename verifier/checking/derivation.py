@@ -31,7 +31,7 @@ def mark_derivation(rows: list[Row], goal: Goal, declared: frozenset[str]) -> Ma
     if _is_equation(rows, by_row):
         text = " = ".join(rows[0].sides)
         refusal = InputError(_NO_SOLVING, text, len(rows[0].sides[0]) + 1)
-        return Marking.of([Entry(rows[0].number, text, error=refusal)], False, None)
+        return Marking.unreadable(rows[0].number, text, refusal)
 
     marked: list[Entry] = []
     last = None
@@ -46,7 +46,7 @@ def mark_derivation(rows: list[Row], goal: Goal, declared: frozenset[str]) -> Ma
                     marked[-1] = entry if afresh.slip else afresh
                 last = last if entry.error else entry.expression
     if any(entry.slip for entry in marked) and all(row.sides[0].startswith("- ") for row in rows) and len(rows) > 1:
-        return Marking.of([Entry(rows[0].number, rows[0].sides[0], error=InputError(_BULLETS))], False, None)
+        return Marking.unreadable(rows[0].number, rows[0].sides[0], InputError(_BULLETS))
     if goal is Goal.EQUAL:
         return Marking.of(marked, len(marked) > 1, None)
     return Marking.of(marked, last is not None and finished_terms(last) is not None, last)

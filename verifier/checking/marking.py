@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from polyagent.verifier.checking.labels import matching_rule
-from polyagent.verifier.expression import Expression, Monomial, Number, Terms, all_terms, variables_of
+from polyagent.verifier.expression import Expression, Monomial, Number, all_terms, polynomial, variables_of
 from polyagent.verifier.kernel import difference, normal_form
 from polyagent.verifier.points import nonzero_point, value_at
 from polyagent.verifier.reading import InputError
@@ -37,8 +37,9 @@ class Slip(NamedTuple):
 
     @staticmethod
     def between(before: Expression, after: Expression) -> "Slip":
-        expected, found = ({m: c for c, m, _ in normal_form(side)} for side in (before, after))
-        gap: Terms = difference(before, after)
+        expanded = normal_form(before), normal_form(after)
+        expected, found = ({m: c for c, m, _ in terms} for terms in expanded)
+        gap = difference(*map(polynomial, expanded))
         point = dict.fromkeys(variables_of([*all_terms(before), *all_terms(after)]), 1) | nonzero_point(gap)
         terms = tuple(TermSlip(m, expected.get(m, 0), found.get(m, 0)) for _, m, _ in gap)
         return Slip(terms, point, value_at(before, point), value_at(after, point))
@@ -79,3 +80,7 @@ class Marking(NamedTuple):
         if any(entry.is_wrong for entry in entries):
             return Marking(Verdict.WRONG, entries)
         return Marking(Verdict.FINISHED, entries) if finished else Marking(Verdict.UNFINISHED, entries, end)
+
+    @staticmethod
+    def unreadable(line: int, text: str, error: InputError) -> "Marking":
+        return Marking(Verdict.UNREADABLE, [Entry(line, text, error=error)])

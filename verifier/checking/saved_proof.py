@@ -118,4 +118,4 @@ def _require(holds: bool, objection: str) -> None:
 
 def _unreadable(line: int, text: str, cause: str) -> Marking:
     text = shorten(text.strip(), 200)
-    return Marking.of([Entry(line, text, error=InputError(shorten(cause, 300), text))], False, None)
+    return Marking.unreadable(line, text, InputError(shorten(cause, 300), text))
