@@ -9,6 +9,7 @@ from test_certificates import AWKWARD_NAMES, VARIED, spoiled
 import polyagent
 from polyagent.env.teacher import next_step, rewrite
 from polyagent.verifier.certificates.claim import Chain, Link
+from polyagent.verifier.certificates.lean_at_once import at_once, library_for
 from polyagent.verifier.certificates.lean_steps import equation_of, tactics
 from polyagent.verifier.reading import read
 from polyagent.verifier.reading.names import GREEK_NAMES
@@ -66,6 +67,18 @@ def chain_of(text, first_moves=()):
     return Chain(start, links)
 
 
+@pytest.fixture
+def all_are_long(monkeypatch):
+    monkeypatch.setattr("polyagent.verifier.certificates.lean_at_once.LONGEST_STEPS", -1)
+
+
+def with_one_library(text):
+    """Lean takes over a second for each copy of the library, and these tests have many theorems."""
+    library = re.compile(r"^namespace Packing\n.*?^end Packing\n", re.MULTILINE | re.DOTALL)
+    text = re.sub(r"proof\w*\.Packing", "Packing", text)
+    return library.search(text)[0] + library.sub("", text)
+
+
 def by_steps(header, chain, field):
     return f"{header} : {equation_of([chain], field)} := by\n" + "".join(f"  {x}\n" for x in tactics([chain], field))
 
@@ -119,3 +132,29 @@ def test_the_proof_of_an_equation_holds_in_any_ordered_field(lean):
         "example {K} [Field K] [LE K] [LT K] [LawfulOrderLT K] [IsLinearOrder K] [OrderedRing K] (x y : K)"
     )
     assert lean(by_steps(header, chain_of("1/2*(x-y)^2 - 3(x+0.25)(y+1)^3/7 - (x - y)"), "K")) == ""
+
+
+@needs_lean
+def test_a_long_proof_is_checked_at_once_from_the_standard_axioms(lean):
+    text = one_file(["(a + b/2 - c + 1)^9", "(x+1)^50 = (x^2+2x+1)^25"])
+    assert "conv" not in text and "((x + 1)^(50:Nat) : Rat) = (x^(2:Nat) + 2*x + 1)^(25:Nat) := by" in text
+    found = lean(text + "#print axioms proof_1\n")
+    assert found == "'proof_1' depends on axioms: [propext, Classical.choice, Quot.sound]\n"
+
+
+@needs_lean
+def test_every_shape_can_be_checked_at_once(lean, all_are_long):
+    texts = [*VARIED, *AWKWARD_SHAPES, EULER, "1/2 + 1/3", "x^9999*y/6 - y/4", *random_texts(8, seed=1)]
+    text = one_file(texts)
+    assert "conv" not in text and lean(with_one_library(text)) == ""
+
+
+@needs_lean
+def test_lean_refuses_a_false_equation_that_is_checked_at_once(lean):
+    # Some would hold with too small a base or degree, or with a denominator left out. Only the last is true.
+    pairs = [("(x + y)^(2:Nat)", "x*x + y*y"), ("y", "3"), ("x", "y^(2:Nat)"), ("x/2", "x"), ("x/y", "0"), ("x/0", "x")]
+    pairs.append(("x/2 + x/3", "5*x/6"))
+    lines = [f"example (x y : Rat) : ({a} : Rat) = {b} := by {at_once('proof', a, b, 'xy', 'Rat')}" for a, b in pairs]
+    library = library_for("proof", lines)
+    refused = re.findall(r"lean:(\d+):\d+: error: Tactic `decide`", lean("\n".join(library + lines)))
+    assert [int(line) - len(library) for line in refused] == list(range(1, len(pairs)))

@@ -10,7 +10,7 @@ import pytest
 import sympy
 import z3
 from helpers import TeacherPolicy
-from test_lean import lean, needs_lean  # noqa: F401
+from test_lean import all_are_long, lean, needs_lean, with_one_library  # noqa: F401
 
 import polyagent
 
@@ -193,11 +193,12 @@ def test_lean_accepts_every_certificate_and_the_theorem_applies_to_a_field(proof
 
 
 @needs_lean
-def test_a_long_identity_goes_to_lean_in_one_piece(proofs, lean, monkeypatch):  # noqa: F811
-    monkeypatch.setattr("polyagent.verifier.certificates.statement_lean.LONGEST_STEPS", 100)
-    text = proofs[AM_GM].export("lean")
-    assert "conv" not in text and lean(text) == ""
-    assert "error" in lean(text.replace(": R') = 0 := by", ": R') = 1 := by"))
+def test_a_long_identity_goes_to_lean_in_one_piece(proofs, lean, all_are_long):  # noqa: F811
+    text = "".join(proofs[statement].export("lean", number) for number, statement in enumerate(TRUE, 1))
+    assert "conv" not in text and lean(with_one_library(text)) == ""
+    # The spoiled statement agrees with its identity and its formula, so that only the arithmetic is wrong.
+    spoiled = proofs[TRUE[1]].export("lean").replace("369", "370")
+    assert re.findall(r"error: (Tactic `decide`|.*)", lean(spoiled)) == ["Tactic `decide`"]
 
 
 @needs_lean

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from polyagent.verifier.certificates.claim import Chain, Claim
-from polyagent.verifier.certificates.lean_steps import equation_of, tactics
+from polyagent.verifier.certificates.lean_at_once import at_once, is_long, library_for
+from polyagent.verifier.certificates.lean_steps import equation_of, sides_of, tactics
 from polyagent.verifier.certificates.lean_terms import identifier
 from polyagent.verifier.printer import NAME, show
 
@@ -25,8 +26,10 @@ def lean(claim: Claim) -> Iterator[str]:
 def _theorem(name: str, chains: Sequence[Chain], variables: Sequence[str]) -> Iterator[str]:
     # Lean warns of an unused variable, and one side of a false identity may lack some.
     used = {variable for chain in chains for variable in NAME.findall(show(chain.start))}
-    names = " ".join(identifier(variable) for variable in variables if variable in used)
-    yield from OPTIONS
-    yield f"theorem {name} ({names} : Rat) :" if names else f"theorem {name} :"
+    names = [identifier(variable) for variable in variables if variable in used]
+    steps = tactics(chains, "Rat")
+    lines = [at_once(name, *sides_of(chains), names, "Rat")] if is_long(steps) else steps
+    yield from (*library_for(name, lines), *OPTIONS)
+    yield f"theorem {name} ({' '.join(names)} : Rat) :" if names else f"theorem {name} :"
     yield f"    {equation_of(chains, 'Rat')} := by"
-    yield from (f"  {line}" for line in tactics(chains, "Rat"))
+    yield from (f"  {line}" for line in lines)

@@ -35,10 +35,14 @@ class _Place(NamedTuple):
     is_open: bool = False  # it starts with the variable for what comes earlier
 
 
-def equation_of(chains: Sequence[Chain], field: str) -> str:
+def sides_of(chains: Sequence[Chain]) -> tuple[str, str]:
     """What the chains prove: that one chain's start equals its end, or that the starts of two are equal."""
-    left, right = chains[0].start, chains[1].start if len(chains) > 1 else chains[0].end
-    return f"({as_read(left)} : {field}) = {as_read(right)}"
+    return as_read(chains[0].start), as_read(chains[1].start if len(chains) > 1 else chains[0].end)
+
+
+def equation_of(chains: Sequence[Chain], field: str) -> str:
+    left, right = sides_of(chains)
+    return f"({left} : {field}) = {right}"
 
 
 def tactics(chains: Sequence[Chain], field: str) -> list[str]:

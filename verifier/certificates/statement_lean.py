@@ -1,15 +1,15 @@
 """A statement as a Lean 4 theorem, in any ordered field of `Lean.Grind`. It needs no Mathlib.
 
-Each witness gives two lemmas: that its total is 0, step by step, and that its facts contradict this. The second is one
-term that follows the shape of the total, so Lean searches for nothing and expands nothing there.
+Each witness gives two lemmas: that its total is 0, and that its facts contradict this. The second is one term that
+follows the shape of the total, so Lean searches for nothing and expands nothing there.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 
 from polyagent.verifier.certificates.argument import hypothesis_name, linear_combination
-from polyagent.verifier.certificates.claim import Chain
 from polyagent.verifier.certificates.lean import OPTIONS
+from polyagent.verifier.certificates.lean_at_once import at_once, is_long, library_for
 from polyagent.verifier.certificates.lean_steps import tactics
 from polyagent.verifier.certificates.lean_terms import as_built, as_read, identifier
 from polyagent.verifier.certificates.statement_claim import StatementClaim
@@ -17,9 +17,9 @@ from polyagent.verifier.decision import Answer, Decision, refutes, used_facts, u
 from polyagent.verifier.printer import show_number
 from polyagent.verifier.statements import Relation, Summand, Witness
 
+Equate = Callable[[str, str], str]  # gives a tactic that proves that two Lean terms are equal
+
 FIELD = "R'"  # no variable has this name
-LONGEST_STEPS = 40_000  # characters; past this, Lean expands the whole identity sooner than it reads the steps
-_AT_ONCE = "  grobner (ringSteps := 1000000000)  -- its steps are too many to list"
 _ANY_FIELD = f"{{{FIELD} : Type}} [Lean.Grind.Field {FIELD}] [Lean.Grind.IsCharP {FIELD} 0]"
 _ORDER = ("LE", "LT", "Std.LawfulOrderLT", "Std.IsLinearOrder", "Lean.Grind.OrderedRing")
 _ORDERED_FIELD = " ".join([f"{{{FIELD} : Type}}", *(f"[{name} {FIELD}]" for name in ("Lean.Grind.Field", *_ORDER))])
@@ -63,13 +63,23 @@ def lean(claim: StatementClaim) -> Iterator[str]:
         return
     # Where algebra proves the goals, a contradiction that needs order is left out, so that they hold in ℂ too.
     hypotheses, goals = decision.statement.hypotheses, decision.statement.goals
-    pairs = [(witness, identity.chains) for witness, identity in claim.identities]
+    pairs = [(witness, tactics(identity.chains, FIELD)) for witness, identity in claim.identities]
     pairs = [pair for pair in pairs if not refutes(pair[0], hypotheses)] or pairs
     witnesses, variables = [witness for witness, _ in pairs], " ".join(map(identifier, decision.variables))
     binders = [f"({variables} : {FIELD})"] * bool(variables)
     is_ordered = any(map(uses_order, witnesses)) or any(">" in goal.kind for goal in goals)
-    proofs = [_proof(hypotheses, goal, witnesses, variables) for goal in goals]
-    lines = [line for number, pair in enumerate(pairs, 1) for line in _lemmas(number, *pair, binders, variables)]
+
+    def equate(left: str, right: str) -> str:
+        """A long identity may be long because of a gap, and `grobner` would expand that gap."""
+        is_any_long = any(is_long(steps) for _, steps in pairs)
+        return at_once(name, left, right, variables.split(), FIELD) if is_any_long else "grobner"
+
+    proofs = [_proof(hypotheses, goal, witnesses, variables, equate) for goal in goals]
+    lines: list[str] = []
+    for number, (witness, steps) in enumerate(pairs, 1):
+        identity = [equate(as_built(witness.total), "0")] if is_long(steps) else steps
+        lines += _lemmas(number, witness, identity, binders, variables)
+    yield from library_for(name, lines + proofs)
     used = " ".join([*lines, *proofs])
     yield from (f"section {name}", "open Lean.Grind", *(option.removesuffix(" in") for option in OPTIONS))
     yield from ("set_option linter.unusedVariables false", "set_option linter.unusedSectionVars false")
@@ -104,11 +114,10 @@ def _counterexample(name: str, decision: Decision) -> Iterator[str]:
     yield f"  fun holds => absurd (holds{values}) (by decide +kernel)"
 
 
-def _lemmas(number: int, witness: Witness, chains: Sequence[Chain], binders: list[str], names: str) -> Iterator[str]:
+def _lemmas(number: int, witness: Witness, identity: list[str], binders: list[str], names: str) -> Iterator[str]:
     yield " ".join([f"theorem identity_{number}", *binders, ":"])
     yield f"    ({as_built(witness.total)} : {FIELD}) = 0 := by"
-    steps = [f"  {line}" for line in tactics(chains, FIELD)]
-    yield from steps if sum(map(len, steps)) <= LONGEST_STEPS else [_AT_ONCE]
+    yield from (f"  {line}" for line in identity)
     facts = [(hypothesis_name(place), witness.facts[place]) for place in used_facts(witness)]
     signs = [f"({name} : {_GAPS[fact.kind].format(f'({as_built(fact.gap)} : {FIELD})')})" for name, fact in facts]
     yield " ".join([f"theorem witness_{number}", *binders, *signs, ": False :="])
@@ -147,20 +156,30 @@ def _sign_of(witness: Witness, summand: Summand, is_strict: bool) -> str:
     return proof
 
 
-def _proof(known: tuple[Relation, ...], goal: Relation, witnesses: list[Witness], variables: str) -> str:
+def _sign_of_gap(witness: Witness, place: int, equate: Equate) -> str:
+    fact = witness.facts[place]
+    high, low = (fact.right, fact.left) if "<" in fact.sign else (fact.left, fact.right)
+    tactic = equate(as_built(fact.gap), f"({as_read(high)}) - ({as_read(low)})")
+    # With the hypotheses in sight, grobner would work on them too.
+    hypotheses = " ".join(map(hypothesis_name, range(len(witness.facts))))
+    return f"({_LINKS[fact.kind]} {hypothesis_name(place)} (by clear {hypotheses}; {tactic}))"
+
+
+def _proof(
+    known: tuple[Relation, ...], goal: Relation, witnesses: list[Witness], variables: str, equate: Equate
+) -> str:
     """It takes the same road from the witnesses to the goal as the kernel does."""
     new = hypothesis_name(len(known))
     for number, witness in enumerate(witnesses, 1):
         if witness.hypotheses == known and witness.goal in (goal, None):
-            # With the hypotheses in sight, grobner would work on them too.
-            alone = f"(by clear {' '.join(map(hypothesis_name, range(len(witness.facts))))}; grobner)"
-            facts = [f"({_LINKS[witness.facts[p].kind]} {hypothesis_name(p)} {alone})" for p in used_facts(witness)]
+            facts = [_sign_of_gap(witness, place, equate) for place in used_facts(witness)]
             absurd = " ".join([f"witness_{number} ({FIELD} := {FIELD})", *variables.split(), *facts])
             return f"({_DENIALS[goal.kind]} fun {new} => {absurd})" if witness.goal else f"({absurd}).elim"
     near = [w for w in witnesses if w.goal in (goal, None) and w.hypotheses[: len(known)] == known]
     if goal.halves:
-        return f"(Std.le_antisymm {' '.join(_proof(known, half, witnesses, variables) for half in goal.halves)})"
+        halves = (_proof(known, half, witnesses, variables, equate) for half in goal.halves)
+        return f"(Std.le_antisymm {' '.join(halves)})"
     case = near[0].hypotheses[len(known)]  # the searches split on whether something is positive, in that order
-    inside, outside = (_proof((*known, relation), goal, witnesses, variables) for relation in (case, case.denied))
+    inside, outside = (_proof((*known, fact), goal, witnesses, variables, equate) for fact in (case, case.denied))
     otherwise = f"(fun {new} : {_relation(case.denied)} => {outside}) ∘ LinearOrder.le_of_not_lt"
     return f"(Classical.byCases (fun {new} : {_relation(case)} => {inside}) ({otherwise}))"
