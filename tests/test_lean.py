@@ -98,7 +98,9 @@ def test_lean_accepts_varied_proofs_without_a_warning(lean, granularity):
 
 @needs_lean
 def test_lean_accepts_long_proofs_from_its_standard_axioms(lean):
-    found = lean(one_file([EULER, "(a+b+c)^6", "(x+1)^20"]) + "".join(f"#print axioms proof_{n}\n" for n in (1, 2, 3)))
+    text = one_file([EULER, "(a+b+c)^6", "(x+1)^20"])
+    assert "Packing" not in text
+    found = lean(text + "".join(f"#print axioms proof_{n}\n" for n in (1, 2, 3)))
     assert re.fullmatch(r"('proof_.' depends on axioms: \[propext, Classical.choice, Quot.sound\]\n){3}", found), found
 
 
@@ -136,7 +138,7 @@ def test_the_proof_of_an_equation_holds_in_any_ordered_field(lean):
 
 @needs_lean
 def test_a_long_proof_is_checked_at_once_from_the_standard_axioms(lean):
-    text = one_file(["(a + b/2 - c + 1)^9", "(x+1)^50 = (x^2+2x+1)^25"])
+    text = one_file(["(x/3 + y/7 + 0.125)^6", "(x+1)^50 = (x^2+2x+1)^25"])
     assert "conv" not in text and "((x + 1)^(50:Nat) : Rat) = (x^(2:Nat) + 2*x + 1)^(25:Nat) := by" in text
     found = lean(text + "#print axioms proof_1\n")
     assert found == "'proof_1' depends on axioms: [propext, Classical.choice, Quot.sound]\n"

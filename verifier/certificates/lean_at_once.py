@@ -8,7 +8,8 @@ LONGEST_STEPS = 20_000  # characters; past this, Lean checks the whole equation 
 
 
 def is_long(steps: Iterable[str]) -> bool:
-    return sum(map(len, steps)) > LONGEST_STEPS
+    """`grobner` is slow with denominators, so each counts for many characters."""
+    return sum(len(step) + 100 * step.count("/") for step in steps) > LONGEST_STEPS
 
 
 def at_once(theorem: str, left: str, right: str, variables: Sequence[str], field: str) -> str:
