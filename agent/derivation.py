@@ -5,10 +5,12 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from polyagent.agent.policy import SURE_ABOVE, Aid
+from polyagent.env import teacher
 from polyagent.env.transition import Action, action_text, transition
 from polyagent.verifier.expression import Expression
 from polyagent.verifier.goals import EXPANDED, Goal, is_complete
-from polyagent.verifier.kernel import Theorem, VerifiedStep, genuine
+from polyagent.verifier.kernel import Theorem, VerifiedStep, genuine, rewrite
+from polyagent.verifier.order import SCHOOL, Style
 from polyagent.verifier.printer import shorten
 from polyagent.verifier.steps import Granularity, Refusal, Rule
 
@@ -66,6 +68,9 @@ class Attempt:
     theorem: Theorem
     granularity: Granularity
     goal: Goal = EXPANDED
+    style: Style = SCHOOL  # of the steps that the exact rules take
+    in_order: bool = True  # only the paper's next step will do
+    tokens: int = 0  # that it has cost the network
     steps: list[ProofStep] = field(default_factory=list)
     refused: list[Refused] = field(default_factory=list)  # proposals for the next step
 
@@ -83,7 +88,7 @@ class Attempt:
         retries: int = 0,
     ) -> bool:
         """Put the action to the kernel. `retries` is for a policy that has counted its own."""
-        outcome = transition(self.theorem, action, self.granularity, in_order=True, goal=self.goal)
+        outcome = transition(self.theorem, action, self.granularity, self.in_order, self.goal)
         if isinstance(outcome, Refusal):
             self.refuse(Refused(shorten(action_text(action), 200), str(outcome)))
             return False
@@ -93,6 +98,20 @@ class Attempt:
         self.steps.append(ProofStep(outcome.steps[-1], by, confidence, is_bound, aids, retries, refused))
         self.theorem, self.refused = outcome, []
         return True
+
+    def follow_the_rules(self) -> bool:
+        """Take the step of the exact rules, or of SymPy. False at the goal."""
+        if (step := teacher.next_step(self.state, self.granularity, self.goal, self.style)) is None:
+            return False
+        self.theorem = rewrite(self.theorem, step, self.granularity)
+        assert self.theorem.steps
+        by, refused, self.refused = fallback_for(step.rule), tuple(self.refused), []
+        self.steps.append(ProofStep(self.theorem.steps[-1], by, None, False, frozenset(), 0, refused))
+        return True
+
+    def finish_by_the_rules(self) -> None:
+        while self.follow_the_rules():
+            pass
 
     def refuse(self, refused: Refused) -> None:
         if refused not in self.refused:

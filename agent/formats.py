@@ -1,14 +1,15 @@
 """What a proof format is. Training, evaluation, search and loading know formats only through these protocols."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from random import Random
-from typing import Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from polyagent.agent.model.tokens import Decode, Example, Tokens
 from polyagent.agent.policy import Policy
 from polyagent.agent.referee import Referee
 from polyagent.verifier.expression import Expression
+from polyagent.verifier.order import Style
 
 
 class Arithmetic(StrEnum):
@@ -55,5 +56,23 @@ class Format(Lessons, Protocol):
     def policy(self, decode: Decode) -> Policy:
         """The network alone, with no help from the kernel."""
 
-    def search_policy(self, decode: Decode) -> Policy:
-        """The network for a proof search: it proposes steps, and with a beam it may consult the kernel."""
+    def search_policy(self, decode: Decode, style: Style) -> Policy:
+        """The network for a proof search: it proposes steps, and with a beam it may consult the kernel.
+
+        Only worked steps have a style.
+        """
+
+
+class Finding(NamedTuple):
+    """An output of the network's own that the kernel accepted."""
+
+    example: Example
+    was_hard: bool  # greedy decoding had got it wrong
+
+
+@runtime_checkable
+class Explorable(Format, Protocol):
+    """A format that can be learnt from the verifier alone."""
+
+    def explore(self, problems: Sequence[Expression], decode: Decode) -> list[Finding]:
+        """Search for proofs of these problems, with no teacher, and give what passed on the way."""

@@ -15,12 +15,13 @@ from polyagent.env.settings import SettingsError
 from polyagent.env.transition import action_text
 from polyagent.verifier.expression import Expression
 from polyagent.verifier.goals import Goal, is_end
+from polyagent.verifier.order import SCHOOL, Style
 from polyagent.verifier.reading import read
 from polyagent.verifier.steps import Granularity
 
 if TYPE_CHECKING:
     from polyagent.agent.model.inference import Network
-    from polyagent.agent.recipes.checkpoint import Metadata
+    from polyagent.agent.recipes.metadata import Metadata
 
 
 @dataclass(frozen=True, repr=False)
@@ -59,9 +60,9 @@ class TrainedPolicy:
             raise ValueError(best.note)
         return "" if best.action is None else action_text(best.action)
 
-    def for_search(self) -> Policy:
+    def for_search(self, style: Style = SCHOOL) -> Policy:
         require_steps(self.format)
-        return self.format.search_policy(self.network.decode)
+        return self.format.search_policy(self.network.decode, style)
 
     def __repr__(self) -> str:
         steps = "SplitSteps" if self.goal is Goal.FACTORED else "worked steps"
@@ -87,6 +88,13 @@ def load(checkpoint: str | Path, choice: LayoutChoice, device: str, merging: boo
     if merging and not (metadata.recipe.whole_state or choice.notation or choice.variant):
         choice = LayoutChoice()
     return TrainedPolicy(Path(checkpoint).name, network, metadata, choice.among(metadata.recipe, str(checkpoint)))
+
+
+def require_provable(checkpoint: str | Path, choice: LayoutChoice) -> None:
+    """All that can be checked before torch is imported."""
+    checkpoints.locate(checkpoint, ".safetensors")
+    if choice.is_whole_state:
+        require_steps(choice.layout().format)
 
 
 def require_steps(format: Format) -> None:

@@ -12,12 +12,12 @@ from polyagent.verifier.steps import Granularity, Rule, Step
 _Merged = tuple[Step, list[ProofStep]]
 
 
-def merge(worked: Derivation, granularity: Granularity) -> Derivation:
+def merge(worked: Derivation, granularity: Granularity, fallback: bool = False) -> Derivation:
+    """A SumStep of more than two products makes no fine step. With `fallback` the exact rules go on from there."""
     if granularity is worked.granularity:
         return worked
-    source = worked if granularity is Granularity.FINE else merge(worked, Granularity.FINE)
-    merged = Attempt(kernel.start(source.theorem.left), granularity, worked.goal)
-    for step, parts in _fine(source) if granularity is Granularity.FINE else _coarse(source, merged):
+    merged = Attempt(kernel.start(worked.theorem.left), granularity, worked.goal)
+    for step, parts in _fine(worked) if granularity is Granularity.FINE else _coarse(worked, merged):
         by = Author.POLICY if all(part.by is Author.POLICY for part in parts) else fallback_for(step.rule)
         confidences = [part.confidence for part in parts if part.confidence is not None]
         confidence = min(confidences) if len(confidences) == len(parts) else None
@@ -25,7 +25,9 @@ def merge(worked: Derivation, granularity: Granularity) -> Derivation:
         merged.refused = [refused for part in parts for refused in part.refused]
         aids, retries = frozenset().union(*(part.aids for part in parts)), sum(part.retries for part in parts)
         if not merged.take(step, by, confidence, is_bound, aids, retries):
-            break  # the worked proof stopped in the middle of this step
+            break  # or else the worked proof stopped in the middle of this step
+    if fallback:
+        merged.finish_by_the_rules()
     merged.refused = list(worked.refused) or merged.refused
     return merged.ended()
 
@@ -42,15 +44,14 @@ def _fine(worked: Derivation) -> Iterator[_Merged]:
         yield Step(rule, site, Expression(((first, *rest),))), parts
 
 
-def _coarse(fine: Derivation, so_far: Attempt) -> Iterator[_Merged]:
-    """Steps of one rule on one product become one step."""
-    for (rule, product), group in groupby(fine.steps, lambda step: (step.verified.rule, step.verified.site[:-1])):
-        parts, site = list(group), (*product, 0)
-        after = parts[-1].verified.after
+def _coarse(worked: Derivation, so_far: Attempt) -> Iterator[_Merged]:
+    """Fine steps of one rule on one product become one step."""
+    for (rule, product), group in groupby(_fine(worked), lambda fine: (fine[0].rule, fine[0].site[:-1])):
+        fine_steps, parts = zip(*group, strict=True)
+        site, after = (*product, 0), fine_steps[-1].after
         if rule is Rule.FAC:
             factors = list(scope_of(so_far.state, site).products[product[-1]])
-            for part in parts:
-                j = part.verified.site[-1]
-                factors[j] = Factor(part.verified.after.products[0][0].body, factors[j].power)
+            for step in fine_steps:
+                factors[step.site[-1]] = Factor(step.after.products[0][0].body, factors[step.site[-1]].power)
             after = Expression((tuple(factors),))
-        yield Step(rule, site, after), parts
+        yield Step(rule, site, after), [part for some in parts for part in some]

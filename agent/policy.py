@@ -10,6 +10,7 @@ from polyagent.verifier.expression import Expression
 
 SURE_ABOVE = 5.0  # the paper's threshold on confidence
 MAX_BEAM = 64
+RULES = "rules"  # as a policy, it leaves every step to the exact rules, or to SymPy
 
 
 class Aid(StrEnum):
@@ -39,6 +40,14 @@ class Policy(Protocol):
 def require_beam(beam: int) -> None:
     if not 1 <= beam <= MAX_BEAM:
         raise SettingsError(f"beam must be from 1 to {MAX_BEAM}")
+
+
+def require_policy(policy: object, policy_only: bool, network_option: object) -> None:
+    """`network_option` is any that chooses weights or a layout."""
+    if policy is not None and policy != RULES and not isinstance(policy, Policy):
+        raise SettingsError(f"a policy is {RULES!r} or has a method propose(states, beam), and {policy!r} is neither")
+    if policy == RULES and (policy_only or network_option):
+        raise SettingsError("the rules use no network, so they take no checkpoint, notation, variant or policy-only")
 
 
 def ask(policy: Policy, states: Sequence[Any], beam: int) -> list[list[Proposal]]:

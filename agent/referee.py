@@ -8,6 +8,7 @@ from polyagent.env.transition import action_text, as_step, transition
 from polyagent.verifier import kernel
 from polyagent.verifier.expression import Expression
 from polyagent.verifier.goals import EXPANDED, FACTORED, Goal
+from polyagent.verifier.order import BENCHMARK
 from polyagent.verifier.sites import covered, substitute
 from polyagent.verifier.steps import SPLIT, Granularity, Refusal, Step
 
@@ -47,6 +48,9 @@ class Referee(Protocol):
     def read(self, line: Line, action: object) -> Output | None:
         """The action in the form that `Move.expected` has, or None if it is malformed."""
 
+    def is_exact(self, move: Move, action: object) -> bool:
+        """Whether it is just what a faultless policy writes."""
+
     def judge(self, line: Line, action: object) -> Judgement: ...
 
     def text(self, output: Line | Output) -> str: ...
@@ -58,15 +62,16 @@ class StepReferee:
 
     granularity: Granularity
     goal: Goal = EXPANDED
+    in_order: bool = True  # `judge` refuses a sound step that is not the paper's next one
 
     @property
     def rules(self) -> tuple[str, ...]:
-        return (str(SPLIT),) if self.goal is FACTORED else RULES  # problems to factor are drawn expanded
+        return (str(SPLIT),) if self.goal is FACTORED else RULES
 
     def moves(self, problem: Expression) -> list[Move]:
-        return [
-            Move(state, step, step.rule, step) for state, step in teacher.solve(problem, self.granularity, self.goal)
-        ]
+        steps = teacher.solve(problem, self.granularity, self.goal, BENCHMARK)
+        # A problem to factor may need expanding first. That is not the test, so it is done for the policy.
+        return [Move(state, step, step.rule, step) for state, step in steps if step.rule in self.rules]
 
     def read(self, line: Expression, action: object) -> Step | None:
         try:
@@ -74,10 +79,15 @@ class StepReferee:
         except Refusal:
             return None
 
+    def is_exact(self, move: Move, action: object) -> bool:
+        """A worked step may also be in school's style, which is that of `generate` and of the environment's expert."""
+        step = self.read(move.line, action)
+        return bool(step == move.expected or step == teacher.next_step(move.line, self.granularity, self.goal))
+
     def judge(self, line: Expression, action: object) -> Judgement:
         try:
             step = as_step(line, action, self.granularity, self.goal)
-            outcome = transition(kernel.start(line), step, self.granularity, in_order=True, goal=self.goal)
+            outcome = transition(kernel.start(line), step, self.granularity, self.in_order, self.goal)
             if not isinstance(outcome, Refusal):
                 return Judgement(outcome.right, None)
         except Refusal as refusal:
@@ -85,7 +95,7 @@ class StepReferee:
         if self.goal is FACTORED:  # wrong factors could be of any size, so they are not factored further
             return Judgement(None, outcome)
         try:
-            covered(line, step.rule, step.site, self.granularity)
+            covered(line, step.rule, step.site, self.granularity, step.summands)
         except Refusal:
             return Judgement(None, outcome)
         return Judgement(substitute(line, step, self.granularity), outcome)

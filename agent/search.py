@@ -1,14 +1,16 @@
 """Verifier-guided search: greedy first, then the beam's hypotheses in order, then the exact rules or SymPy."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from math import inf
 
-from polyagent.agent.derivation import Attempt, Author, Derivation, Refused, fallback_for
+from polyagent.agent.budget import affordable_products, tokens_of_next_step
+from polyagent.agent.derivation import Attempt, Author, Derivation, Refused
 from polyagent.agent.policy import Policy, Proposal, ask
-from polyagent.env import teacher
 from polyagent.verifier import kernel
 from polyagent.verifier.expression import DONE, Expression
 from polyagent.verifier.goals import EXPANDED, Goal, is_end
-from polyagent.verifier.steps import Granularity
+from polyagent.verifier.order import SCHOOL, Style
+from polyagent.verifier.steps import WORKED, Granularity
 
 
 def derive(
@@ -16,31 +18,51 @@ def derive(
     policy: Policy,
     beam: int = 5,
     fallback: bool = True,
-    granularity: Granularity = Granularity.WORKED,
-    on_progress: Callable[[int], None] = lambda finished: None,
+    granularity: Granularity = WORKED,
     goal: Goal = EXPANDED,
+    *,
+    style: Style = SCHOOL,
+    budget: float = inf,
+    in_order: bool = True,
 ) -> list[Derivation]:
-    """All derivations advance together, so that their calls share batches. Without `fallback` some may stop short."""
-    going = attempts = [Attempt(kernel.start(start), granularity, goal) for start in starts]
+    """All derivations advance together, so that their calls share batches. Without `fallback` some may stop short.
+
+    Once a derivation has cost the policy `budget` tokens, the exact rules finish it.
+    """
+    going = attempts = [Attempt(kernel.start(start), granularity, goal, style, in_order) for start in starts]
     while going := [attempt for attempt in going if not (attempt.refused or is_end(attempt.state, goal))]:
-        on_progress(len(attempts) - len(going))
         # A batch takes as long as its longest output, and sums are the longest: they wait, and then go together.
         waiting = [attempt for attempt in going if min(attempt.state.stages) < DONE] or going
+        if budget < inf:
+            waiting = [attempt for attempt in waiting if _can_afford_a_step(attempt, budget)]
         for width in sorted({1, beam}):
             replies = ask(policy, [attempt.state for attempt in waiting], width)
             waiting = [one for one, proposals in zip(waiting, replies, strict=True) if not _take_first(one, proposals)]
         for attempt in waiting if fallback else ():
-            step = teacher.next_step(attempt.state, granularity, goal)
-            assert step is not None
-            attempt.take(step, fallback_for(step.rule))
+            attempt.follow_the_rules()
     return [attempt.ended() for attempt in attempts]
 
 
-def rehearse(starts: Sequence[Expression], policy: Policy, beam: int) -> None:
+def by_the_rules(start: Expression, granularity: Granularity, goal: Goal = EXPANDED) -> Derivation:
+    attempt = Attempt(kernel.start(start), granularity, goal)
+    attempt.finish_by_the_rules()
+    return attempt.ended()
+
+
+def rehearse(starts: Sequence[Expression], policy: Policy, beam: int, style: Style, budget: float) -> None:
     """Expand all products side by side, for a policy that remembers its calls. A proof takes them one at a time."""
-    products = (Expression((product,)) for start in starts if len(start.products) > 1 for product in start.products)
+    products = (piece for start in starts if len(start.products) > 1 for piece in affordable_products(start, budget))
     if len(pieces := [piece for piece in dict.fromkeys(products) if not piece.is_normal]) > 1:
-        derive(pieces, policy, beam, fallback=False)
+        derive(pieces, policy, beam, fallback=False, style=style)
+
+
+def _can_afford_a_step(attempt: Attempt, budget: float) -> bool:
+    """If not, this has the exact rules finish the attempt."""
+    attempt.tokens += tokens_of_next_step(attempt.state, attempt.style)
+    if attempt.tokens > budget:
+        attempt.refuse(Refused("", f"past the network's budget of {budget:,} tokens, which --policy-only lifts"))
+        attempt.finish_by_the_rules()
+    return attempt.tokens <= budget
 
 
 def _take_first(attempt: Attempt, proposals: list[Proposal]) -> bool:

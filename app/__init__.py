@@ -9,19 +9,22 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from polyagent.agent.loading import load_policy
     from polyagent.agent.policy import Policy, Proposal
+    from polyagent.agent.text.policy import TextPolicy
     from polyagent.checking import Check, check, check_all
-    from polyagent.env.llm.rewards import reward, step_rewards, trl_reward
-    from polyagent.evaluating import evaluate
+    from polyagent.env.llm.rewards import reward, step_rewards
+    from polyagent.env.llm.trl import trl_reward, trl_step_reward
+    from polyagent.evaluating import compare, evaluate
     from polyagent.factoring import factor, factor_all
     from polyagent.factorisation import Factorisation
     from polyagent.proof import Proof
     from polyagent.proving import prove, prove_all
-    from polyagent.report import Report
+    from polyagent.report import Comparison, Report
     from polyagent.statement_proof import StatementProof
     from polyagent.verifier.reading import InputError
 
 __all__ = [
     "Check",
+    "Comparison",
     "Factorisation",
     "InputError",
     "Policy",
@@ -29,8 +32,10 @@ __all__ = [
     "Proposal",
     "Report",
     "StatementProof",
+    "TextPolicy",
     "check",
     "check_all",
+    "compare",
     "evaluate",
     "factor",
     "factor_all",
@@ -40,10 +45,12 @@ __all__ = [
     "reward",
     "step_rewards",
     "trl_reward",
+    "trl_step_reward",
 ]
 
 _HOMES = {
     "Check": "checking",
+    "Comparison": "report",
     "Factorisation": "factorisation",
     "InputError": "verifier.reading",
     "Policy": "agent.policy",
@@ -51,8 +58,10 @@ _HOMES = {
     "Proposal": "agent.policy",
     "Report": "report",
     "StatementProof": "statement_proof",
+    "TextPolicy": "agent.text.policy",
     "check": "checking",
     "check_all": "checking",
+    "compare": "evaluating",
     "evaluate": "evaluating",
     "factor": "factoring",
     "factor_all": "factoring",
@@ -61,7 +70,8 @@ _HOMES = {
     "prove_all": "proving",
     "reward": "env.llm.rewards",
     "step_rewards": "env.llm.rewards",
-    "trl_reward": "env.llm.rewards",
+    "trl_reward": "env.llm.trl",
+    "trl_step_reward": "env.llm.trl",
 }
 
 

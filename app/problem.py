@@ -4,9 +4,11 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from polyagent.verifier.expression import Expression
-from polyagent.verifier.reading import declared_names, read_problem
+from polyagent.verifier.limits import Budget, TooLarge
+from polyagent.verifier.reading import InputError, declared_names, read_problem
 from polyagent.verifier.reading.statements import is_statement, joined, read_statement
 from polyagent.verifier.statements import Statement
+from polyagent.verifier.steps import FINE
 
 if TYPE_CHECKING:
     import sympy
@@ -32,20 +34,34 @@ def to_problem(source: "str | sympy.Basic", variables: str | Iterable[str] = ())
 
 
 def to_task(
-    source: "str | sympy.Basic", variables: str | Iterable[str] = (), given: "Iterable[str | sympy.Basic]" = ()
+    source: "str | sympy.Basic",
+    variables: str | Iterable[str] = (),
+    given: "Iterable[str | sympy.Basic]" = (),
+    granularity: str | None = None,
 ) -> Problem | Conjecture:
     """As `to_problem`, for all that `prove` takes."""
     parts = [_as_text(part) for part in (*given, source)]
     *hypotheses, goal = (text for text, _ in parts)
     names = declared_names(variables).union(*(symbols for _, symbols in parts))
     if not (hypotheses or is_statement(goal, names)):
-        return to_problem(source, names)
+        problem = Problem(goal, read_problem(goal, names), parts[-1][1])
+        if granularity == FINE:
+            _require_few_products(problem)
+        return problem
     if symbols := {name: symbol for _, found in parts for name, symbol in found.items()}:
         from polyagent.verifier.reading.sympy_input import assumed
 
         hypotheses += assumed(symbols)
     text = joined(hypotheses, goal, names)
     return Conjecture(text, read_statement(text, names))
+
+
+def _require_few_products(problem: Problem) -> None:
+    try:
+        for side in problem.sides:
+            Budget(adds_in_pairs=True).spend_on(side)
+    except TooLarge as limit:
+        raise InputError(f"{limit} in fine steps, which add two products at a time", problem.text) from None
 
 
 def _as_text(source: "str | sympy.Basic") -> "tuple[str, dict[str, sympy.Symbol]]":

@@ -49,6 +49,9 @@ class Plan(NamedTuple):
     def sides(self) -> list[Expression]:
         return [witness.total for witness in self.witnesses]
 
+    def proved(self, sides: tuple[Derivation, ...]) -> "StatementProof":
+        return StatementProof(self, sides)
+
 
 @dataclass(frozen=True, repr=False)
 class StatementProof(Traced):

@@ -31,7 +31,6 @@ def open_run(
     tokens: int | None,
     minutes: float,
     seed: int | None,
-    init: str | None,
     resume: bool,
     overwrite: bool,
     device: str,
@@ -57,5 +56,5 @@ def open_run(
             if not overwrite:
                 require_room(out)
             recipe = replace(choice.recipe, tokens=tokens or choice.recipe.tokens)
-            run = Run.start(recipe, out, hardware, seed or 0, minutes, init)
+            run = Run.start(recipe, out, hardware, seed or 0, minutes, choice.init)
         yield run

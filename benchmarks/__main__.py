@@ -40,14 +40,17 @@ def growth(cases: Names = None) -> None:
 @app.command()
 def limits(cases: Names = None) -> None:
     """Try each stated limit just below and just above, under caps on memory and time."""
-    from benchmarks.sizes import LIMITS, straddle
+    from benchmarks.sizes import FACTOR_LIMITS, LIMITS, straddle
 
-    held = [straddle(name) for name in _chosen(cases, list(LIMITS))]
+    held = [straddle(name) for name in _chosen(cases, [*LIMITS, *FACTOR_LIMITS])]
     raise Exit(not all(held))
 
 
 @app.command()
-def fuzz(target: Annotated[str, Argument(help="reader, check, reward or step.")], seconds: int = 600) -> None:
+def fuzz(
+    target: Annotated[str, Argument(help="reader, check, reward, step, factor, statement or completion.")],
+    seconds: int = 600,
+) -> None:
     """Fuzz with atheris. It stops at a foreign exception, a wrong result or a hang, and saves that input."""
     from benchmarks.fuzzing import TARGETS, run
 

@@ -4,12 +4,14 @@ import json
 import sys
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 HANG_SECONDS = 20  # instrumented code is several times slower
 PROBLEM = "(x+2)(x+3) + 4x"
 SEEDS = [
     "(4*x^2)*(5*x^3+4*x)+12*x",
+    "0 < a <= b, b != 2 => a^2 <= ab",
     r"\frac{3}{4}\theta_1(x² − 1)^{3} = 0.75 × [y]/2",
     "1. (x+2)(x+3) + 4x\n2. = x^2+2x+3x+6 + 4x # why\n3. x^2+9x+6\n---\n2x+3=7\n2x=4",
     "\\begin{align*} f(x) &= (x+1)^2 && \\text{a} \\\\ &\\quad - 1 \\\\ &= x^2+2x \\end{align*}",
@@ -64,7 +66,41 @@ def step(text: str) -> None:
         assert expand(env.state) == value
 
 
-TARGETS: dict[str, Callable[[str], None]] = {target.__name__: target for target in (reader, check, reward, step)}
+def factor(text: str) -> None:
+    import polyagent
+    from polyagent.env.teacher import expand
+
+    with suppress(polyagent.InputError):
+        found = polyagent.factor(text, policy="rules")
+        theorem = found.sides[0].theorem
+        assert found.verified and expand(theorem.left) == expand(theorem.right) and repr(found)
+        assert polyagent.check(json.dumps(found.as_json())).verdict == "finished"
+
+
+def statement(text: str) -> None:
+    import polyagent
+    from polyagent.problem import Problem, to_task
+    from polyagent.verifier.limits import is_small
+
+    with suppress(polyagent.InputError):
+        if not isinstance(task := to_task(text), Problem) or all(map(is_small, task.sides)):
+            found = polyagent.prove(text, policy="rules", effort=0.01)
+            assert (
+                repr(found) and (polyagent.check(json.dumps(found.as_json())).verdict == "finished") == found.verified
+            )
+
+
+def completion(text: str) -> None:
+    import polyagent
+
+    policy = polyagent.TextPolicy(lambda prompts: [text] * len(prompts))
+    report = polyagent.evaluate(policy, problems=[PROBLEM], score_on=("steps", "answers")[len(text) % 2], records=True)
+    json.dumps([report.as_json(errors=1), report.records], allow_nan=False)
+
+
+TARGETS: dict[str, Callable[[str], None]] = {
+    target.__name__: target for target in (reader, check, reward, step, factor, statement, completion)
+}
 
 
 def run(name: str, seconds: int) -> None:
@@ -73,7 +109,11 @@ def run(name: str, seconds: int) -> None:
     with atheris.instrument_imports(include=["polyagent"]):
         import polyagent.display.feedback
         import polyagent.env.llm.rewards
-        import polyagent.env.rewrite  # noqa: F401
+        import polyagent.env.rewrite
+        import polyagent.evaluating
+        import polyagent.factoring
+        import polyagent.proving
+        import polyagent.statement_proof  # noqa: F401
 
     with tempfile.TemporaryDirectory() as corpus:
         for number, seed in enumerate([*SEEDS, _saved_proof()]):

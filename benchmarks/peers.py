@@ -19,10 +19,11 @@ import gymnasium
 import sympy
 
 import polyagent
-from benchmarks.inputs import SIZES, problems
-from polyagent.env.problems.factoring import Tier, problems_to_factor
+from benchmarks.inputs import EXAMPLE, SIZES, SLOW_EXAMPLES, problems
+from polyagent.env.problems.families import load_family
 from polyagent.env.problems.sampler import Split
 from polyagent.env.teacher import expand, solve
+from polyagent.verifier.goals import FACTORED
 from polyagent.verifier.printer import show, show_terms
 from polyagent.verifier.reading import read
 from polyagent.verifier.steps import Granularity
@@ -49,9 +50,11 @@ def _rate(work: Callable[[Any], object], inputs: Iterable[Any], units: int | Non
     return (units or len(inputs)) / seconds
 
 
-def _command(*words: object) -> tuple[float, str]:
+def _command(*words: object, status: int = 0) -> tuple[float, str]:
     start = perf_counter()
-    done = subprocess.run(list(map(str, words)), capture_output=True, encoding="utf-8", check=True)
+    done = subprocess.run(list(map(str, words)), capture_output=True, encoding="utf-8")
+    if done.returncode != status:
+        raise RuntimeError(f"exit status {done.returncode}, so the time means nothing: {done.stderr}")
     return perf_counter() - start, done.stdout
 
 
@@ -103,11 +106,11 @@ def environment(seed: int) -> Iterator[Row]:
 def generate(seed: int) -> Iterator[Row]:
     import reasoning_gym
 
-    from polyagent.cli import app
+    from polyagent.cli import application
 
     def write(options: list[str]) -> bool:
         with redirect_stdout(io.StringIO()) as out:
-            app(["generate", "--count", "5000", "--seed", str(seed), *options], standalone_mode=False)
+            application()(["generate", "--count", "5000", "--seed", str(seed), *options], standalone_mode=False)
         return out.getvalue().count("\n") == 5000
 
     theirs = _rate(reasoning_gym.create_dataset("polynomial_multiplication", seed=seed).__getitem__, range(500))
@@ -157,6 +160,17 @@ def prove(seed: int) -> Iterator[Row]:
         finished = sum(map(polyagent.reward, texts, ends.splitlines()))
         note = f"finished: ours {proved} and peer {finished:.0f} of {count}"
         yield Row(f"prove --file, {size}, with start-up", count / seconds, count / peer_seconds, note)
+        yield Row(f"prove --file --policy rules, {size}", _rate_of_rules(size, 30 * count, seed), count / peer_seconds)
+
+
+def _rate_of_rules(size: str, count: int, seed: int) -> float:
+    """Without start-up, which is the time of the same command on one trivial line."""
+    with tempfile.TemporaryDirectory() as folder:
+        sheet, times = Path(folder, "sheet.txt"), []
+        for texts in (["x+x"], problems(SIZES[size], count, seed)):
+            sheet.write_text("\n".join(texts))
+            times.append(_command(*POLYAGENT, "prove", "--file", sheet, "--policy", "rules", "--json")[0])
+    return count / (times[1] - times[0])
 
 
 def factor(seed: int) -> Iterator[Row]:
@@ -168,7 +182,7 @@ def factor(seed: int) -> Iterator[Row]:
         return count / seconds, out.splitlines()
 
     count, by_sympy = 1000, "import sys, sympy\nfor line in open(sys.argv[1]): print(sympy.factor(line))"
-    texts = list(map(show, islice(problems_to_factor(Tier.SCHOOL, Split.TEST, seed), count)))
+    texts = list(map(show, islice(load_family("school", FACTORED).problems(Split.TEST, seed), count)))
     with tempfile.TemporaryDirectory() as folder:
         (sheet := Path(folder, "sheet.txt")).write_text("\n".join(texts))
         peers = {"mathsteps": ["node", _mathsteps(), sheet, "factor"], "SymPy": [sys.executable, "-c", by_sympy, sheet]}
@@ -182,9 +196,18 @@ def factor(seed: int) -> Iterator[Row]:
 
 
 def cold(seed: int) -> Iterator[Row]:
-    commands = [*POLYAGENT, "prove", "(4*x^2)*(5*x^3+4*x)+12*x"], [sys.executable, "-c", "import torch, sympy"]
-    ours, theirs = map(median, zip(*([_command(*words)[0] for words in commands] for _ in range(5)), strict=True))
-    yield Row("cold prove, beside importing torch and sympy", 1 / ours, 1 / theirs, f"{ours / theirs:.2f} of its time")
+    for options, libraries in (([], "torch, sympy"), (["--policy", "rules"], "sympy")):
+        commands = [*POLYAGENT, "prove", EXAMPLE, *options], [sys.executable, "-c", f"import {libraries}"]
+        ours, theirs = map(median, zip(*([_command(*words)[0] for words in commands] for _ in range(7)), strict=True))
+        title = " ".join(["cold prove", *options])
+        yield Row(title, 1 / ours, 1 / theirs, f"{ours / theirs:.2f} of the time to import {libraries}")
+
+
+def large(seed: int) -> Iterator[Row]:
+    start = median(_command(*POLYAGENT, "prove", EXAMPLE)[0] for _ in range(3))
+    for name, (text, status) in SLOW_EXAMPLES.items():
+        seconds, _ = _command(*POLYAGENT, "prove", text, status=status)
+        yield Row(f"prove, {name}", 1 / seconds, 1 / start, f"{seconds / start:.2f} of the time of a cold start")
 
 
 def training(seed: int) -> Iterator[Row]:
@@ -193,4 +216,4 @@ def training(seed: int) -> Iterator[Row]:
     yield Row("training tokens, 0.85M parameters", our_rate(seed), stock_rate(), "beside torch.nn's Transformer")
 
 
-JOBS = {job.__name__: job for job in (check, environment, generate, reward, prove, factor, cold, training)}
+JOBS = {job.__name__: job for job in (check, environment, generate, reward, prove, factor, cold, large, training)}

@@ -36,7 +36,7 @@ def _cap() -> None:
 
 
 def cost(case: Case) -> Cost:
-    """Processor time, on one thread."""
+    """Processor time of all its processes, each on one thread, and the memory of the largest."""
     with tempfile.TemporaryDirectory() as folder:
         given, written = Path(folder, "in"), Path(folder, "out")
         given.write_text(case[1])
@@ -65,12 +65,19 @@ def _squares(lines: int) -> str:
 
 GROWTH: dict[str, tuple[int, Callable[[int], Case]]] = {
     "terms": (500, lambda n: (_PROVE, " + ".join(_monomials(n)))),
-    "products": (100, lambda n: (_PROVE, " + ".join(f"(x + {k})*(y - {k})" for k in range(1, n + 1)))),
+    "products": (500, lambda n: (_PROVE, " + ".join(f"(x^{k} + 1)*(y - {k})" for k in range(2, n + 2)))),
     "power": (20, lambda n: (_PROVE, f"(x+1)^{n}")),
     "digits": (4_500, lambda n: (_PROVE, f"({'7' * n}*x + 1)*(x - {'3' * n})")),
     "file": (500, lambda n: (_PROVE, "\n".join(problems(SIZES["small"], n, 0)))),
+    "rules": (2_000, lambda n: (f"{_PROVE} --policy rules", "\n".join(problems(SIZES["small"], n, 0)))),
+    "factor": (
+        500,
+        lambda n: ("factor --json --file -", "\n".join(f"x^2 - {k % 90}x - {k // 90 + 1}" for k in range(n))),
+    ),
+    "theorems": (10, lambda n: (_PROVE, "\n".join(f"x^2 + {k * k}y^2 >= {2 * k}xy" for k in range(1, n + 1)))),
     "check": (5_000, lambda n: ("check --json -", _squares(n))),
     "count": (10_000, lambda n: (f"generate --count {n}", "")),
+    "chat": (2_000, lambda n: (f"generate --config school --format chat --count {n}", "")),
     "proofs": (100, lambda n: (f"evaluate --config small-coeff --json --proofs {n}", "")),
 }
 
@@ -92,13 +99,20 @@ LIMITS: dict[str, tuple[int, Callable[[int], str]]] = {
     "degree": (10_000, lambda n: f"x^{n - 5_000}*(x^5000 + 1)"),
     "digits": (100_000, lambda n: "1" + "0" * (n - 1) + "*x + x"),
     "terms": (400, lambda n: _powers("x", 250) + _powers("y", n)),
+    "products": (13_888, lambda n: " + ".join(f"2(x^{k % 9000 + 2})" for k in range(n))),
     "work": (1_254, lambda n: f"(x+1)^{n}"),
+}
+FACTOR_LIMITS: dict[str, tuple[int, Callable[[int], str]]] = {
+    "exponent": (32, lambda n: f"x^{n} - y^{n}"),
+    "number": (30, lambda n: f"x^2 - {'9' * n}"),
 }
 
 
 def straddle(name: str) -> bool:
-    size, text = LIMITS[name]
-    below, above = (cost((_PROVE, text(n))) for n in (size, size + 1))
+    command, (size, text) = (
+        ("factor --json --file -", FACTOR_LIMITS[name]) if name in FACTOR_LIMITS else (_PROVE, LIMITS[name])
+    )
+    below, above = (cost((command, text(n))) for n in (size, size + 1))
     holds = below.status == 0 and above.status == 2 and above.too_large
     print(f"{name:11}{size:>10,} {below}\n{'':11}{size + 1:>10,} {above}{'' if holds else '  FAILED'}", flush=True)
     return holds

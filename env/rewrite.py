@@ -8,18 +8,17 @@ import gymnasium
 
 from polyagent.env import teacher
 from polyagent.env.problems.configs import Config
-from polyagent.env.problems.factoring import Tier, drawn_problem
 from polyagent.env.problems.families import load_family, proof_goal
-from polyagent.env.problems.sampler import Sampler, Split
+from polyagent.env.problems.listed import Listing, read_start
+from polyagent.env.problems.sampler import Split
 from polyagent.env.settings import SettingsError, one_of
 from polyagent.env.text_space import AsciiText
 from polyagent.env.transition import Action, action_text, transition
 from polyagent.verifier.expression import Expression
-from polyagent.verifier.factorable import to_factor
-from polyagent.verifier.goals import FACTORED, is_complete
+from polyagent.verifier.goals import is_complete
 from polyagent.verifier.kernel import Theorem, start
 from polyagent.verifier.printer import show
-from polyagent.verifier.reading import InputError, declared_names, read_problem
+from polyagent.verifier.reading import InputError, declared_names
 from polyagent.verifier.steps import Granularity, Refusal
 
 PROVED_REWARD = 1.0
@@ -56,11 +55,11 @@ class RewriteEnv(gymnasium.Env[str, Action]):
         max_length: int = 65_536,
         render_mode: str | None = None,
         goal: str = "expanded",
+        problems: Listing | None = None,
     ) -> None:
         self.goal, self._rng = proof_goal(goal), Random()
-        family = load_family(config, self.goal)
-        self._problems = family if isinstance(family, Tier) else Sampler(family, variables, self._rng)
         self.granularity, self.split = one_of(Granularity, granularity, "granularity"), one_of(Split, split, "split")
+        self._problems = load_family(config, self.goal, variables, problems).draws(self.split, self._rng)
         self.max_length, self.render_mode = max_length, render_mode
         self.observation_space, self.action_space = AsciiText(max_length), AsciiText(max_length + _ROOM_FOR_A_SITE)
         self._theorem: Theorem | None = None  # that the problem equals the state
@@ -85,14 +84,9 @@ class RewriteEnv(gymnasium.Env[str, Action]):
         if unknown := options.keys() - {"problem", "vars"}:
             raise SettingsError(f"unknown option {min(unknown)!r}: the options are problem and vars")
         if "problem" in options:
-            state, *other_side = read_problem(options["problem"], declared_names(options.get("vars", ())))
-            if other_side:
-                raise InputError("the environment takes one expression, not an identity")
-            state = to_factor([state]) if self.goal is FACTORED else state
-        elif isinstance(self._problems, Tier):
-            state = drawn_problem(self._problems, self.split, self._rng)
+            state = read_start(options["problem"], self.goal, declared_names(options.get("vars", ())))
         else:
-            state, _ = self._problems.draw(self.split)
+            state = next(self._problems)
         if len(text := show(state)) > self.max_length:
             raise InputError(f"too large: the problem has more than max_length={self.max_length} characters")
         self._theorem, self._text, self._last_action = start(state), text, ""

@@ -29,7 +29,7 @@ from polyagent.verifier.expression import (
 from polyagent.verifier.factored import common_factor, irreducible_factors
 from polyagent.verifier.goals import EXPANDED, Goal
 from polyagent.verifier.kernel import Theorem
-from polyagent.verifier.order import next_site
+from polyagent.verifier.order import SCHOOL, Style, next_site, summands_at
 from polyagent.verifier.rules import halved_power
 from polyagent.verifier.sites import covered, substitute
 from polyagent.verifier.steps import COARSE, FAC, SPLIT, SUM, WORKED, Granularity, Rule, Step
@@ -46,6 +46,7 @@ def multiply_monomials(left: Monomial, right: Monomial) -> Monomial:
 
 
 def distribute(left: Terms, right: Terms) -> Terms:
+    """All of `left` times the first term of `right`, then times its second, and so on."""
     pairs = [Term(a * b, multiply_monomials(m, n)) for b, n, _ in right if b for a, m, _ in left if a]
     return tuple(pairs) or ZERO
 
@@ -100,7 +101,7 @@ def divisor_of(terms: Terms) -> Terms:
     return min(best, quotient(terms, best), key=len)
 
 
-def rewrite(rule: Rule, before: Expression, granularity: Granularity) -> Expression:
+def rewrite(rule: Rule, before: Expression, granularity: Granularity, style: Style = SCHOOL) -> Expression:
     """The replacement that the rule gives for what it covers."""
     factors = before.products[0]
     if rule is SPLIT:
@@ -112,26 +113,32 @@ def rewrite(rule: Rule, before: Expression, granularity: Granularity) -> Express
     first, last = factors[0], factors[-1]
     if first.power is not None and (first.power < 2 or len(first.terms) == 1):
         return polynomial(expand(before))
-    pairs = distribute(first.terms, _expand_factor(last) if last.power == DIVISOR else last.terms)
+    left, right = first.terms, _expand_factor(last) if last.power == DIVISOR else last.terms
+    pairs = distribute(right, left) if style is SCHOOL else distribute(left, right)
     result = pairs if granularity is WORKED else collect(pairs)
     if first.power is None:
         return polynomial(result)
     return halved_power(Factor(result), first, first.power // 2, first.power % 2 == 1)
 
 
-def next_step(state: Expression, granularity: Granularity = WORKED, goal: Goal = EXPANDED) -> Step | None:
+def next_step(
+    state: Expression, granularity: Granularity = WORKED, goal: Goal = EXPANDED, style: Style = SCHOOL
+) -> Step | None:
     """The next step in the paper's order, or None at the goal."""
     if (place := next_site(state, granularity, goal)) is None:
         return None
     rule, site = place
-    return Step(rule, site, rewrite(rule, covered(state, rule, site, granularity), granularity))
+    summands = summands_at(state, rule, site, style) if granularity is WORKED else 2
+    return Step(
+        rule, site, rewrite(rule, covered(state, rule, site, granularity, summands), granularity, style), summands
+    )
 
 
 def solve(
-    state: Expression, granularity: Granularity = WORKED, goal: Goal = EXPANDED
+    state: Expression, granularity: Granularity = WORKED, goal: Goal = EXPANDED, style: Style = SCHOOL
 ) -> Iterator[tuple[Expression, Step]]:
     """Each state of the proof but the last, with the step that is taken there."""
-    while step := next_step(state, granularity, goal):
+    while step := next_step(state, granularity, goal, style):
         yield state, step
         state = substitute(state, step, granularity)
 

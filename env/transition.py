@@ -6,15 +6,15 @@ import re
 from polyagent.verifier.expression import Expression, names_in
 from polyagent.verifier.goals import EXPANDED, FACTORED, Goal, is_complete
 from polyagent.verifier.kernel import Theorem, rewrite
-from polyagent.verifier.matching import step_to
+from polyagent.verifier.matching import step_to, summands_for
 from polyagent.verifier.order import next_site
 from polyagent.verifier.printer import show
 from polyagent.verifier.reading import InputError, read
-from polyagent.verifier.steps import Granularity, Refusal, Rule, Step
+from polyagent.verifier.steps import SUM, WORKED, Granularity, Refusal, Rule, Step
 
 Action = Step | str | Expression  # an Expression, or text with no rule and site, is the whole next state
 
-_ACTION = re.compile(rf"\s*({'|'.join(Rule)})\s+([0-9]{{1,9}}(?:\s*,\s*[0-9]{{1,9}})*)\s*:(.*)", re.DOTALL)
+ACTION = re.compile(rf"\s*({'|'.join(Rule)})\s+([0-9]{{1,9}}(?:\s*,\s*[0-9]{{1,9}})*)\s*:(.*)", re.DOTALL)
 _NUMBER = re.compile(r"[0-9]+")  # int() does not skip all that \s matches
 
 
@@ -47,12 +47,14 @@ def as_step(state: Expression, action: object, granularity: Granularity, goal: G
     if isinstance(action, Step):
         try:
             if isinstance(action.after, Expression):
-                return Step(Rule(action.rule), tuple(map(operator.index, action.site)), action.after)
+                site = tuple(map(operator.index, action.site))
+                return Step(Rule(action.rule), site, action.after, operator.index(action.summands))
         except (TypeError, ValueError):
             pass
         raise Refusal("form", "a Step is a Rule, a tuple of integers and an Expression")
-    if isinstance(action, str) and (parts := _ACTION.fullmatch(action)):
-        return Step(Rule(parts[1]), tuple(map(int, _NUMBER.findall(parts[2]))), _read(parts[3], state))
+    if isinstance(action, str) and (parts := ACTION.fullmatch(action)):
+        rule, site, after = Rule(parts[1]), tuple(map(int, _NUMBER.findall(parts[2]))), _read(parts[3], state)
+        return Step(rule, site, after, summands_for(state, site, after) if rule is SUM and granularity is WORKED else 2)
     if isinstance(action, str) and action.strip() and ":" not in action:
         return step_to(state, _read(action.strip().removeprefix("="), state), granularity, goal)
     raise Refusal("form", "an action is the whole next line, or a step written as in 'MulStep 0,0: x^2 + x'")

@@ -2,8 +2,7 @@
 
     python examples/score_completions.py
 
-To train with TRL, write a data set with `polyagent generate > train.jsonl`, and give GRPOTrainer
-`reward_funcs=polyagent.trl_reward`.
+`train_with_trl.py` uses them in training.
 """
 
 import polyagent

@@ -8,7 +8,8 @@ import sympy
 from polyagent.agent.loading import TrainedPolicy
 from polyagent.agent.model.size import ModelSize
 from polyagent.agent.policy import Proposal
-from polyagent.agent.recipes.checkpoint import Metadata, untrained
+from polyagent.agent.recipes.checkpoint import untrained
+from polyagent.agent.recipes.metadata import Metadata
 from polyagent.agent.recipes.recipe import Recipe
 from polyagent.env.teacher import next_step
 from polyagent.verifier.reading import read

@@ -9,7 +9,7 @@ import pytest
 ROOT = Path(__file__).parent.parent
 FOLDERS = ("verifier", "env", "agent", "app")
 VERIFIER = {"polyagent.verifier", "sympy"}
-ENV = VERIFIER | {"polyagent.env", "gymnasium", "msgspec", "numpy"}
+ENV = VERIFIER | {"polyagent.env", "gymnasium", "msgspec", "numpy", "webencodings"}
 AGENT = ENV | {"polyagent.agent", "polyagent.checkpoints", "torch", "safetensors", "filelock", "scipy", "clarabel"}
 
 
@@ -54,12 +54,13 @@ def test_no_imports_run_in_a_circle():
 # A room imports only from itself and from the rows above its own.
 ROOMS = {
     "polyagent.agent": [
-        "witness model asking policy",
+        "witness model asking policy budget",
         "referee derivation",
         "formats search merging",
-        "worked paper factoring",
+        "worked paper factoring text",
         "recipes",
-        "loading training evaluation",
+        "loading training",
+        "evaluation",
     ],
     "polyagent": [
         "display problem",

@@ -25,10 +25,10 @@ def words(proof):
         ("123456789*987654321", ["calculator", "code-wrote-terms"]),
         ("(x+y)^0", ["calculator", "code-wrote-terms"]),
         ("(x+y)^1", ["calculator", "code-wrote-terms"]),
-        (f"({LONG_SUM}) + (x^45)", ["calculator", "code-wrote-terms"]),
+        (f"({LONG_SUM}) + (x^45)", ["calculator", "code-sorted-terms"]),
         (f"{LONG_SUM} + x^45", ["calculator", "code-sorted-terms"]),
     ],
-    ids=["plain", "numbers", "power 0", "power 1", "copied", "sorted"],
+    ids=["plain", "numbers", "power 0", "power 1", "added", "sorted"],
 )
 def test_a_step_names_the_help_that_it_had(text, aids):
     proof = polyagent.prove(text)

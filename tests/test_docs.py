@@ -8,7 +8,7 @@ import pytest
 import typer
 
 from polyagent.agent.recipes.recipe import Recipe, load_recipe
-from polyagent.cli import app
+from polyagent.cli import application
 
 ROOT = Path(__file__).parent.parent
 PAGES = {page: page.read_text(encoding="utf-8") for page in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
@@ -73,7 +73,7 @@ def test_transcripts_show_the_real_output(transcript, cli, clone):
 def test_commands_in_the_text_have_real_options():
     commands = [found for text in PAGES.values() for found in re.findall(r"`polyagent ([a-z][^`]*)`", text)]
     for words in map(str.split, commands):
-        command = typer.main.get_command(app).commands[words[0]]
+        command = typer.main.get_command(application()).commands[words[0]]
         command = command.commands[words[1]] if words[0] == "experiment" and words[1:] else command
         known = {name for parameter in command.params for name in parameter.opts}
         assert {word for word in words if word.startswith("--")} <= known, words

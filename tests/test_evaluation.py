@@ -10,7 +10,7 @@ from helpers import TeacherPolicy
 import polyagent
 from polyagent import Proposal
 from polyagent.agent.evaluation.cells import Cell, in_distribution
-from polyagent.agent.evaluation.trials import Examiner, Record
+from polyagent.agent.evaluation.trials import Examiner
 from polyagent.agent.model.tokens import Request
 from polyagent.agent.recipes.checkpoint import load_checkpoint
 from polyagent.agent.recipes.choices import RecipeChoice
@@ -18,8 +18,10 @@ from polyagent.agent.referee import RULES, StepReferee
 from polyagent.agent.training.scoring import greedy_is_right
 from polyagent.agent.worked.lessons import calls_in_proof, example
 from polyagent.env.problems.configs import CONFIGS
+from polyagent.env.problems.families import load_family
 from polyagent.env.problems.sampler import Split, problems
 from polyagent.env.settings import SettingsError
+from polyagent.verifier.goals import EXPANDED
 from polyagent.verifier.printer import show
 from polyagent.verifier.reading import read
 from polyagent.verifier.steps import Granularity
@@ -44,11 +46,9 @@ class Scripted:
 
 
 def test_every_figure_of_a_scripted_policy():
-    record, policy = Record(), Scripted()
-    Examiner(policy, policy, 2, StepReferee(Granularity.WORKED)).examine(
-        [read(t) for t in ("2(x)+1", "3(x)+1", "x+x")], record
-    )
-    figures = Cell(CONFIGS["small-coeff"], 1, None, {}, record, record, RULES).figures(5)
+    policy, starts = Scripted(), [read(text) for text in ("2(x)+1", "3(x)+1", "x+x")]
+    record = Examiner(policy, policy, 2, StepReferee(Granularity.WORKED)).examine(starts)
+    figures = Cell(load_family("easy", EXPANDED), None, {}, record, record, RULES).figures(5)
     expected = {"steps": 5, "full_proof_accuracy": 100 / 3, "stepwise_accuracy": 40, "top1_accuracy": 40}
     expected |= {"beam_accuracy": 80, "malformed_rate": 20, "search_accuracy": 200 / 3}
     expected |= {"sure_rate": 60, "precision": 100 / 3, "recall": 50, "f1": 40}
@@ -94,18 +94,14 @@ def test_the_teacher_forced_shortcut_agrees_with_greedy_decoding():
 
 
 def test_distribution_marks_follow_the_checkpoints_training():
-    small, medium, large, degree = (
-        CONFIGS[name] for name in ("small-coeff", "medium-coeff", "large-coeff", "medium-degree")
-    )
+    def is_in(name, variables, trained_on):
+        return in_distribution(load_family(name, EXPANDED, variables), trained_on)
+
     on_medium = [RecipeChoice("small-coeff", ["medium-coeff"]).recipe.problems]
-    assert [in_distribution(config, 1, on_medium) for config in (small, medium, large, degree)] == [
-        True,
-        True,
-        False,
-        False,
-    ]
-    assert not in_distribution(medium, 2, on_medium)
-    assert in_distribution(large, 1, load_checkpoint("general")[1].trained_on)
+    names = "small-coeff", "medium-coeff", "large-coeff", "medium-degree", "school"
+    assert [is_in(name, 1, on_medium) for name in names] == [True, True, False, False, False]
+    assert not is_in("medium-coeff", 2, on_medium)
+    assert is_in("large-coeff", 1, load_checkpoint("general")[1].trained_on)
 
 
 def cells_of(outcome):
@@ -143,7 +139,7 @@ def test_the_example_policy_gets_tables_that_fit_and_a_plot(cli, tmp_path, monke
     monkeypatch.chdir(ROOT)
     options = ["--proofs", 20, "--show-errors", 1, "--plot", tmp_path / "plot.svg"]
     status, out, _ = cli("evaluate", "--policy", "examples.hasty_policy:HastyPolicy", *options)
-    assert status == 0 and max(map(len, out.splitlines())) <= 80 and "…" not in out and "is off by" in out
+    assert status == 0 and max(map(len, out.splitlines())) <= 80 and "is off by" in out
     assert "Precision against sure rate" in (tmp_path / "plot.svg").read_text()
 
 

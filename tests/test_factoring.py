@@ -17,7 +17,8 @@ from polyagent.agent.factoring import spelling
 from polyagent.agent.factoring.format import Factoring
 from polyagent.agent.model.tokens import Hypothesis, Malformed, OutOfRange
 from polyagent.env import teacher
-from polyagent.env.problems.factoring import Tier, drawn_product, problems_to_factor
+from polyagent.env.problems.factoring import Tier, drawn_product
+from polyagent.env.problems.families import load_family
 from polyagent.env.problems.sampler import Split
 from polyagent.env.problems.sources import Problems, Source
 from polyagent.env.settings import SettingsError
@@ -101,7 +102,7 @@ def test_a_pair_may_be_the_shared_factor_itself():
 
 @pytest.mark.parametrize("granularity", ["worked", "fine", "coarse"])
 def test_results_agree_with_sympy_and_replay(granularity):
-    drawn = [show(p) for tier in Tier for p in islice(problems_to_factor(tier, Split.VALIDATION, 0), 15)]
+    drawn = [show(p) for tier in Tier for p in islice(load_family(tier, FACTORED).problems(Split.VALIDATION, 0), 15)]
     factored = 0
     for text in drawn + random_texts(25, seed=3):
         try:
@@ -190,7 +191,7 @@ def test_an_untrained_network_earns_no_credit():
 EDITS = {
     "a factor": lambda record: record["steps"][-1].update(after="2*(x + 3)*(x + 5)"),
     "the last step": lambda record: record.update(steps=record["steps"][:1], result=record["steps"][0]["after"]),
-    "a method": lambda record: record["steps"][-1].update(method="perfect square"),
+    "a huge line": lambda record: record["steps"][-1].update(lines=["(x+y+z)^9999"]),
     "a line between": lambda record: record["steps"][-1].update(lines=["x"]),
     "a root": lambda record: record["roots"].pop(),
     "no roots": lambda record: record.pop("roots"),
@@ -205,6 +206,12 @@ def test_an_edited_record_is_rejected(edit):
     record = factor("2x^2 + 14x = -24").as_json()
     edit(record)
     assert polyagent.check(json.dumps(record)).verdict == "wrong"
+
+
+def test_a_record_replays_whatever_a_release_called_its_method():
+    record = factor("x^2 + 7x + 12").as_json()
+    record["steps"][0].update(method="sum and product", lines=["x^2 + 4x + 3x + 12"])
+    assert polyagent.check(json.dumps(record)).verdict == "finished"
 
 
 CERTIFIED = ["12x^3 + 10x^2 - 12x", "9 - x^2", "(2x+2)(x^2-1)^2/3", "x^2 + 1", "x^2 = x(2x+1) - 2", "(x^2+2x+1)^2"]

@@ -219,3 +219,16 @@ def test_a_refusal_says_which_check_failed(state, rule, site, after, granularity
     with pytest.raises(Refusal) as refusal:
         kernel.rewrite(kernel.start(state), Step(rule, site, after), granularity)
     assert str(refusal.value).startswith(reason)
+
+
+@pytest.mark.parametrize(
+    ("summands", "after", "check"),
+    [(1, "1", "site"), (-1, "6", "site"), (4, "10", "site"), (9, "6", "site"), (3, "3", "value"), (3.0, "6", "form")],
+)
+def test_a_sum_step_covers_two_or_more_expanded_products(summands, after, check):
+    theorem = kernel.start(read("(1) + (2) + (3) + (2)(2)"))
+    assert kernel.rewrite(theorem, Step(SUM, (0, 0), read("6"), 3), WORKED).right == read("(6) + (2)(2)")
+    assert kernel.rewrite(theorem, Step(SUM, (0, 0), read("3"), 3), FINE).right == read("(3) + (3) + (2)(2)")
+    with pytest.raises(Refusal) as refusal:
+        kernel.rewrite(theorem, Step(SUM, (0, 0), read(after), summands), WORKED)
+    assert refusal.value.check == check

@@ -17,6 +17,7 @@ from polyagent.env.problems.sampler import Split, problems
 from polyagent.env.problems.wide import wide_problem
 from polyagent.env.teacher import solve
 from polyagent.verifier.expression import Term, polynomial
+from polyagent.verifier.order import BENCHMARK, SCHOOL
 from polyagent.verifier.reading import read
 
 OWN = Layout(Arithmetic.OWN, Monomials.DENSE)
@@ -25,20 +26,23 @@ LONG = [read(text) for text in ("(a+b+c+d)^4", "(x-y)^21", "+".join(f"x^{i % 23}
 BIG = "+".join(f"x^{i}" for i in range(80, 1, -1))
 LONG += [read(f"({BIG}) + {other}") for other in ("(x^35)", f"-({BIG})", "(x^99 + 3)", "(x-x)")]
 CROWDED = read("+".join(["(x)"] * 9 + ["(x)" * 9 + "(x+x)(y)^2(2(x+1))", "(y)(y)"]))
-WIDE = [*random_problems(60, seed=8), *(wide_problem(RNG) for _ in range(60)), *LONG, CROWDED]
+WIDE = [*random_problems(60, seed=8), *(wide_problem(Split.TRAIN, RNG) for _ in range(60)), *LONG, CROWDED]
 PAPER = [p for config in CONFIGS.values() for p in islice(problems(config, 2, Split.TRAIN, 0), 10)]
 
 
-@pytest.mark.parametrize(("layout", "starts"), [(Layout(), WIDE), (Layout(window=3), WIDE), (OWN, PAPER)])
-def test_right_tokens_spell_the_teachers_step_at_any_window(layout, starts):
+@pytest.mark.parametrize(
+    ("layout", "starts", "style"),
+    [(Layout(monomials=Monomials.MIXED), WIDE, SCHOOL), (Layout(window=3), WIDE, SCHOOL), (OWN, PAPER, BENCHMARK)],
+)
+def test_right_tokens_spell_the_teachers_step_at_any_window(layout, starts, style):
     def through_tokens(calls):
         examples = [example(call, layout) for call in calls]
         assert all(len(target) <= longest_output(source) for source, target in examples)
         return [layout.answer(call, target[:-1]) for call, (_, target) in zip(calls, examples, strict=True)]
 
     for start in starts:
-        for state, step in solve(start):
-            assert drive(write_step(state, layout.window), through_tokens) == step
+        for state, step in solve(start, style=style):
+            assert drive(write_step(state, layout.window, style), through_tokens) == step
 
 
 @pytest.mark.parametrize(("layout", "starts"), [(Layout(), WIDE[:40]), (OWN, PAPER[:20])])

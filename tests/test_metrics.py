@@ -56,9 +56,10 @@ def test_wilson_intervals(right, count, interval):
 
 
 def test_the_suggested_threshold_is_the_lowest_that_is_precise_enough():
-    assert suggested_threshold(OUTPUTS) == 6.0
-    assert suggested_threshold(OUTPUTS[:2]) == 0.0
-    assert suggested_threshold(OUTPUTS[2:]) is None
+    assert suggested_threshold(OUTPUTS * 500) == 6.0
+    assert suggested_threshold(OUTPUTS[:2] * 500) == 0.0
+    assert suggested_threshold(OUTPUTS[:2] * 499) is None
+    assert suggested_threshold(OUTPUTS[2:] * 500) is None
     assert suggested_threshold([Judged(9.0, 1, True)] * 999 + [Judged(3.0, 1, False), Judged(1.0, 1, False)]) == 1.0
 
 

@@ -72,7 +72,7 @@ def test_a_file_goes_on_after_a_bad_line(cli, tmp_path):
 
 def test_an_expression_is_not_matched_against_file_names_on_windows(monkeypatch):
     passed = {}
-    monkeypatch.setattr(polyagent.cli, "app", lambda **options: passed.update(options))
+    monkeypatch.setattr(polyagent.cli, "application", lambda names: lambda **options: passed.update(options))
     polyagent.cli.run()
     assert passed["windows_expand_args"] is False
 

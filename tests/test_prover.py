@@ -12,7 +12,7 @@ from polyagent.agent.worked.unaided import UnaidedPolicy
 from polyagent.env import teacher
 from polyagent.verifier.certificates.proof_json import replayed
 from polyagent.verifier.reading import read
-from polyagent.verifier.steps import Granularity, Step
+from polyagent.verifier.steps import Granularity
 
 
 def test_the_example_is_proved_with_the_teacher_disabled(monkeypatch):
@@ -114,8 +114,8 @@ def test_merged_proofs_are_the_teachers_at_that_granularity(granularity):
     for text, proof in zip(
         texts, polyagent.prove_all(texts, policy=TeacherPolicy(), granularity=granularity), strict=True
     ):
-        found = [Step(step.verified.rule, step.verified.site, step.verified.after) for step in proof.steps]
-        assert proof.verified and found == [step for _, step in teacher.solve(read(text), granularity)]
+        assert proof.verified and proof.sides[0].theorem == teacher.theorem_of(read(text), granularity)
+        assert proof.by_policy or granularity == "fine"  # this policy adds all products at once, which is no fine step
 
 
 def test_a_merged_step_is_the_policys_only_if_all_of_it_is():

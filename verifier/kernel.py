@@ -36,8 +36,8 @@ class Theorem:
     def states(self) -> Iterator[Expression]:
         """The state after each step. They are not stored, because that would be quadratic in a long sum."""
         state = self.left
-        for rule, site, _, after, granularity in self.steps or ():
-            yield (state := substitute(state, Step(rule, site, after), granularity))
+        for rule, site, before, after, granularity in self.steps or ():
+            yield (state := substitute(state, Step(rule, site, after, len(before.products)), granularity))
 
 
 def start(expression: Expression) -> Theorem:
@@ -47,15 +47,15 @@ def start(expression: Expression) -> Theorem:
 
 def rewrite(theorem: Theorem, step: Step, granularity: Granularity) -> Theorem:
     """The theorem with one more step taken on its right side. Raises Refusal."""
-    rule, site, after = step
-    if type(rule) is not Rule or type(site) is not tuple or type(after) is not Expression:
+    rule, site, after, summands = step
+    if type(rule) is not Rule or type(site) is not tuple or type(after) is not Expression or type(summands) is not int:
         raise Refusal("form", "a Step is a Rule, a tuple of integers and an Expression")
-    before = covered(genuine(theorem).right, rule, site, granularity)
+    before = covered(genuine(theorem).right, rule, site, granularity, summands)
     if len(after.products) != 1:
         raise Refusal("form", "the replacement must not be a sum of products")
     LAWS[rule, granularity].require(before, after.products[0])
     steps = None if theorem.steps is None else (*theorem.steps, VerifiedStep(rule, site, before, after, granularity))
-    return _theorem(theorem.left, substitute(theorem.right, Step(rule, site, after), granularity), steps)
+    return _theorem(theorem.left, substitute(theorem.right, Step(rule, site, after, summands), granularity), steps)
 
 
 def leap(theorem: Theorem, line: Expression, vet: Callable[..., object] = lambda *parts: None) -> Theorem | None:

@@ -66,15 +66,15 @@ def _is_modest(monomial: Monomial) -> bool:
     return sum(exponent for _, exponent in monomial) <= MAX_DEGREE // 20
 
 
-def require_within_limits(*expressions: Expression) -> None:
+def require_within_limits(*expressions: Expression, work: float = MAX_WORK) -> None:
     for expression in expressions:
         if not is_small(expression):
-            Budget().spend_on(expression)
+            Budget(work).spend_on(expression)
 
 
-def within_limits(expression: Expression) -> bool:
+def within_limits(expression: Expression, work: float = MAX_WORK) -> bool:
     try:
-        require_within_limits(expression)
+        require_within_limits(expression, work=work)
     except TooLarge:
         return False
     return True
@@ -83,7 +83,8 @@ def within_limits(expression: Expression) -> bool:
 class Budget:
     """Follows a proof's own order of work, on sizes in place of polynomials, and raises TooLarge at any limit."""
 
-    def __init__(self, limit: float = MAX_WORK) -> None:
+    def __init__(self, limit: float = MAX_WORK, adds_in_pairs: bool = False) -> None:
+        self.adds_in_pairs = adds_in_pairs  # as fine steps do, which write the sum so far again and again
         self.work, self.limit = 0.0, int(min(limit, MAX_WORK))
         self.operations = 0.0
 
@@ -149,7 +150,9 @@ class Budget:
         size = _capped(
             _Size(a.terms + b.terms, *degree_range, _merged(a.degrees, b.degrees, max), {}, magnitude, denominator)
         )
-        return self.charge(size._replace(sums={(object(), size.terms): 1}), a.terms + b.terms)
+        return self.charge(
+            size._replace(sums={(object(), size.terms): 1}), b.terms + (a if self.adds_in_pairs else b).terms
+        )
 
     def charge(self, size: _Size, terms: int) -> _Size:
         digits = size.digits

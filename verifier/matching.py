@@ -1,12 +1,13 @@
 """Which step turns one whole state into another. This only finds candidates: the kernel judges them."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
-from polyagent.verifier.expression import DIVISOR, Expression, Factor, polynomial
+from polyagent.verifier.expression import DIVISOR, DONE, Expression, Factor, Monomial, Number, Product, Term, polynomial
 from polyagent.verifier.goals import EXPANDED, FACTORED, Goal
 from polyagent.verifier.order import is_due_to_split, next_site
-from polyagent.verifier.rules import LAWS
-from polyagent.verifier.sites import substitute
+from polyagent.verifier.rules import LAWS, span_at
+from polyagent.verifier.sites import scope_of, substitute
 from polyagent.verifier.steps import SPLIT, Granularity, Refusal, Rule, Site, Step
 
 
@@ -19,6 +20,23 @@ def step_to(state: Expression, after: Expression, granularity: Granularity, goal
     raise Refusal("form", "the new state is not the old one with one site replaced")
 
 
+def summands_for(state: Expression, site: Site, after: Expression) -> int:
+    """The text of a SumStep does not say how many products it adds. This is the number whose sum is closest to it."""
+    scope, first = scope_of(state, site), site[-2]
+    if scope.stages.count(DONE, first, first + 3) < 3 or after.terms is None:
+        return 2
+    missing: dict[Monomial, Number] = {term.monomial: term.coefficient for term in after.terms if term.coefficient}
+    distances = []
+    for stage, (factor, *_) in zip(scope.stages[first:], scope.products[first:], strict=True):
+        if stage != DONE:
+            break
+        for coefficient, monomial, _ in factor.terms:
+            if rest := missing.pop(monomial, 0) - coefficient:
+                missing[monomial] = rest
+        distances.append(len(missing))
+    return 1 + distances.index(min(distances[1:]), 1)
+
+
 def steps_between(
     state: Expression, after: Expression, granularity: Granularity, goal: Goal = EXPANDED
 ) -> Iterator[Step]:
@@ -29,6 +47,24 @@ def steps_between(
         for rule in goal.rules:
             if step := _step_at(state, after, rule, site, granularity):
                 yield step
+
+
+def readings(before: Expression, after: Expression) -> Iterator[Expression]:
+    """People drop the bracket around a result, so that it runs into its neighbours. This also tries it put back."""
+    yield after
+    old, new = [_summands(p) for p in before.products], list(chain.from_iterable(map(_summands, after.products)))
+    start, stop, first, last = 0, len(old), 0, len(new)
+    while start < stop - 1 and new[first : first + len(old[start])] == old[start]:
+        start, first = start + 1, first + len(old[start])
+    while start < stop - 1 and new[max(first, last - len(old[stop - 1])) : last] == old[stop - 1]:
+        stop, last = stop - 1, last - len(old[stop - 1])
+    terms = tuple([summand for summand in new[first:last] if isinstance(summand, Term)])
+    if terms and len(terms) == last - first:
+        yield Expression((*before.products[:start], (Factor(terms),), *before.products[stop:]))
+
+
+def _summands(product: Product) -> list[Term | Product]:
+    return list(Expression((product,)).terms or [product])
 
 
 def _sites_of_change(state: Expression, after: Expression) -> Iterator[Site]:
@@ -52,7 +88,9 @@ def _step_at(state: Expression, after: Expression, rule: Rule, site: Site, granu
     try:
         for i, j in zip(site[:-2:2], site[1:-2:2], strict=True):
             scope, changed = _inside(scope.products[i][j]), _inside(changed.products[i][j])
-        span = LAWS[rule, granularity].span(scope, *site[-2:])
+        law = LAWS[rule, granularity]
+        summands = 1 + len(scope.products) - len(changed.products) if law.stretches else 2
+        span = span_at(law, scope, site[-2], site[-1], summands)
         old, new = scope.products[span.products.start], changed.products[span.products.start]
     except (Refusal, IndexError):
         return None
@@ -60,7 +98,7 @@ def _step_at(state: Expression, after: Expression, rule: Rule, site: Site, granu
         new = new[span.factors.start : max(0, len(new) - len(old) + span.factors.stop)]
     if not new or (new[0].power == DIVISOR and not span.keeps_power):
         return None
-    step = Step(rule, site, Expression(((new[0].base,) if span.keeps_power else new,)))
+    step = Step(rule, site, Expression(((new[0].base,) if span.keeps_power else new,)), summands)
     return step if substitute(state, step, granularity) == after else None
 
 

@@ -1,11 +1,29 @@
 """The paper's order of steps. It is a strategy: the kernel accepts a rule wherever it applies."""
 
+from enum import StrEnum
+
 from polyagent.verifier.expression import DONE, POWER, UNEXPANDED, UNTIDY, UNTIDY_INSIDE, Expression
 from polyagent.verifier.factored import is_factored, pieces_of
 from polyagent.verifier.goals import EXPANDED, FACTORED, Goal, is_end
+from polyagent.verifier.sites import scope_of
 from polyagent.verifier.steps import COARSE, FAC, MUL, SPLIT, SUM, WORKED, Granularity, Rule, Site
 
 _ALONGSIDE: dict[int, int] = {UNTIDY_INSIDE: UNTIDY, POWER: UNEXPANDED}  # stages that are equally urgent
+
+
+class Style(StrEnum):
+    """The kernel leaves two things open in a worked proof: how many products a SumStep adds, and the order of pairs."""
+
+    SCHOOL = "school"  # all products at once; the first term times each of the second factor's, and so on (FOIL)
+    BENCHMARK = "benchmark"  # two at a time, as the paper's fine steps; each of the first factor's times the first term
+
+
+SCHOOL, BENCHMARK = Style
+
+
+def summands_at(state: Expression, rule: Rule, site: Site, style: Style) -> int:
+    """For a worked step that comes next in order."""
+    return len(scope_of(state, site).products) if rule is SUM and style is SCHOOL else 2
 
 
 def next_site(state: Expression, granularity: Granularity = WORKED, goal: Goal = EXPANDED) -> tuple[Rule, Site] | None:

@@ -10,7 +10,7 @@ from polyagent.verifier.expression import Expression, Terms, all_terms, variable
 from polyagent.verifier.factored import is_prime
 from polyagent.verifier.goals import EXPANDED, FACTORED, Goal, is_complete, is_proved
 from polyagent.verifier.kernel import Theorem
-from polyagent.verifier.points import nonzero_point, value_at
+from polyagent.verifier.points import are_seen_to_differ, nonzero_point, value_at
 from polyagent.verifier.roots import Roots, roots_of
 
 
@@ -42,9 +42,12 @@ class Outcome:
 
     @cached_property
     def counterexample(self) -> Counterexample | None:
-        if self.verified or not self.complete:
+        """It needs no steps: the two values at its point are evidence enough."""
+        if self.verified or len(self.sides) < 2:
             return None
         left, right = (side.right for side in self.sides)
+        if not (self.complete or are_seen_to_differ(left, right)):
+            return None
         gap = difference(left, right)
         point = dict.fromkeys(self.variables, 1) | nonzero_point(gap)
         return Counterexample(gap, point, value_at(left, point), value_at(right, point))

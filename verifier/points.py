@@ -4,12 +4,20 @@ from collections.abc import Mapping
 from fractions import Fraction
 from itertools import count
 from math import prod
+from random import Random
 
-from polyagent.verifier.expression import Expression, Factor, Monomial, Number, Terms, variables_of
+from polyagent.verifier.expression import Expression, Factor, Monomial, Number, Terms, names_in, variables_of
 
 
 def value_at(expression: Expression, point: Mapping[str, Number]) -> Fraction:
     return Fraction(sum(prod(_factor_at(factor, point) for factor in product) for product in expression.products))
+
+
+def are_seen_to_differ(left: Expression, right: Expression) -> bool:
+    """At one point with no pattern to it. True is certain. False only means that they are very likely equal."""
+    names, rng = sorted(names_in(left) | names_in(right)), Random(0)
+    point = {name: 1000 + int(9000 * rng.random()) for name in names}
+    return value_at(left, point) != value_at(right, point)
 
 
 def _factor_at(factor: Factor, point: Mapping[str, Number]) -> Fraction:

@@ -36,6 +36,18 @@ class Span(NamedTuple):
 class Law(NamedTuple):
     span: Callable[[Expression, int, int], Span]  # from factor j of product i; refuses if the rule does not apply
     require: Requirement
+    stretches: bool = False  # a step may cover more products than the two of its span
+
+
+def span_at(law: Law, scope: Expression, i: int, j: int, summands: int) -> Span:
+    span = law.span(scope, i, j)
+    if summands == 2 or not law.stretches:
+        return span
+    if summands < 2 or scope.stages.count(DONE, i, i + summands) != summands:
+        raise Refusal(
+            "site", f"a SumStep needs two or more neighbouring products expanded, and this asks for {summands}"
+        )
+    return Span(slice(i, i + summands))
 
 
 def _untidy_factor(scope: Expression, i: int, j: int) -> Span:
@@ -193,7 +205,7 @@ LAWS = {
     (MUL, WORKED): Law(_pair_or_power, partial(_require_multiplied, require_pairwise)),
     (MUL, FINE): Law(_pair_or_power, partial(_require_multiplied, require_normal_form)),
     (MUL, COARSE): Law(_tidy_product, require_normal_form),
-    (SUM, WORKED): Law(_two_products, require_normal_form),
+    (SUM, WORKED): Law(_two_products, require_normal_form, stretches=True),
     (SUM, FINE): Law(_two_products, require_normal_form),
     (SUM, COARSE): Law(_all_products, require_normal_form),
     **{(SPLIT, granularity): Law(_nonzero_product, _require_split) for granularity in Granularity},

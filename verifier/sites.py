@@ -1,7 +1,7 @@
 """Cutting a site out of a state, and putting its replacement in."""
 
 from polyagent.verifier.expression import Expression, Factor, bracket
-from polyagent.verifier.rules import LAWS
+from polyagent.verifier.rules import LAWS, span_at
 from polyagent.verifier.steps import WORKED, Granularity, Refusal, Rule, Site, Step
 
 
@@ -19,10 +19,12 @@ def scope_of(state: Expression, site: Site) -> Expression:
     return scope_of(inside, site[2:])
 
 
-def covered(state: Expression, rule: Rule, site: Site, granularity: Granularity = WORKED) -> Expression:
+def covered(
+    state: Expression, rule: Rule, site: Site, granularity: Granularity = WORKED, summands: int = 2
+) -> Expression:
     """The part of the state that a step there replaces. Refuses a site where the rule does not apply."""
     scope = scope_of(state, site)
-    span = LAWS[rule, granularity].span(scope, *site[-2:])
+    span = span_at(LAWS[rule, granularity], scope, site[-2], site[-1], summands)
     if span.keeps_power:
         return Expression(((scope.products[site[-2]][site[-1]].base,),))
     return Expression(tuple([product[span.factors] for product in scope.products[span.products]]))
@@ -37,7 +39,7 @@ def substitute(state: Expression, step: Step, granularity: Granularity = WORKED)
         assert isinstance(inside, Expression)
         inside = substitute(inside, step._replace(site=step.site[2:]), granularity)
         return state.replace(i, i + 1, (*product[:j], bracket(inside, product[j].power), *product[j + 1 :]))
-    span, factors = LAWS[step.rule, granularity].span(state, i, j), step.after.products[0]
+    span, factors = span_at(LAWS[step.rule, granularity], state, i, j, step.summands), step.after.products[0]
     if span.keeps_power and product[j].power is not None:
         factors = (Factor(factors[0].body, product[j].power),)
     if span.factors.stop is not None:

@@ -31,6 +31,7 @@ class Step(NamedTuple):
     rule: Rule
     site: Site
     after: Expression  # the replacement for the site
+    summands: int = 2  # how many neighbouring products a worked SumStep adds; no other step reads this
 
 
 class Refusal(Exception):

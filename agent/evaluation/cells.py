@@ -1,4 +1,4 @@
-"""One cell of the benchmark: a configuration in so many variables, and a policy's figures there."""
+"""One cell of the benchmark: a family of problems, and a policy's figures there."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,28 +8,32 @@ from typing import Any
 from polyagent.agent.evaluation.metrics import Judged, calibration, percent, suggested_threshold, wilson_interval
 from polyagent.agent.evaluation.published import Figures
 from polyagent.agent.evaluation.trials import Record
-from polyagent.env.problems.configs import Config
-from polyagent.env.problems.factoring import Tier
-from polyagent.env.problems.families import name_of
-from polyagent.env.problems.sources import TIERS, Problems, Source
+from polyagent.env.problems.families import Family, ListedFamily, PaperFamily
+from polyagent.env.problems.sources import Problems, Source
+from polyagent.verifier.goals import EXPANDED
 
 
-def in_distribution(config: Config | Tier, variables: int | None, trained_on: Sequence[Problems]) -> bool:
-    """Wide problems have any number of variables, and a configuration includes all that lie within its limits."""
-    if isinstance(config, Tier):
-        return any(TIERS.get(problems.source) is config for problems in trained_on)
-    return any(
-        problems.source is Source.WIDE
-        or (problems.variables == variables and any(trained.contains(config) for trained in problems.configs))
-        for problems in trained_on
-    )
+def in_distribution(family: Family, trained_on: Sequence[Problems]) -> bool | None:
+    """Wide problems stand for all that can be expanded, and a configuration for all that lie within its limits."""
+    if isinstance(family, ListedFamily):
+        return None
+    if any(_includes(problems, family) for problems in trained_on):
+        return True
+    return None if any(problems.file for problems in trained_on) else False
+
+
+def _includes(problems: Problems, family: Family) -> bool:
+    if problems.source is Source.WIDE:
+        return family.goal is EXPANDED
+    if isinstance(family, PaperFamily):
+        return problems.variables == family.variables and any(c.contains(family.config) for c in problems.configs)
+    return problems.source is Source.of(family.name, family.goal)
 
 
 @dataclass(frozen=True)
 class Cell:
-    config: Config | Tier
-    variables: int | None  # None for a tier of factoring, whose problems have from one to six
-    in_distribution: bool | None  # None when the policy's training is not known
+    family: Family
+    in_distribution: bool | None  # None when that is not known
     published: Figures
     record: Record
     validation: Record  # for the suggested thresholds
@@ -37,7 +41,16 @@ class Cell:
 
     @property
     def name(self) -> str:
-        return name_of(self.config)
+        return self.family.name
+
+    @property
+    def variables(self) -> int | None:
+        """None where each problem has its own number."""
+        return self.family.variables if isinstance(self.family, PaperFamily) else None
+
+    @property
+    def is_listed(self) -> bool:
+        return isinstance(self.family, ListedFamily)
 
     def figures(self, threshold: float) -> dict[str, Any]:
         record, steps = self.record, len(self.record.steps)

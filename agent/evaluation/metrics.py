@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from itertools import groupby
-from math import sqrt
+from math import isnan, sqrt
 from statistics import NormalDist, fmean
 from typing import NamedTuple
 
 BINS = 10
 WANTED_PRECISION = 99.9
+LEAST_SURE = 1000  # among fewer outputs, one wrong in a thousand would not show
 
 
 class Judged(NamedTuple):
@@ -35,7 +36,13 @@ def wilson_interval(right: int, count: int) -> tuple[float, float]:
     return max(0.0, 100 * (centre - spread) / (count + z * z)), min(100.0, 100 * (centre + spread) / (count + z * z))
 
 
+def with_confidence(outputs: Sequence[Judged]) -> list[Judged]:
+    """A policy that gives no probability has a confidence that is not a number."""
+    return [output for output in outputs if not isnan(output.confidence)]
+
+
 def calibration(outputs: Sequence[Judged], threshold: float) -> dict[str, float | None]:
+    outputs = with_confidence(outputs)
     sure = [output for output in outputs if output.confidence > threshold]
     right, sure_and_right = sum(output.right for output in outputs), sum(output.right for output in sure)
     return {
@@ -77,10 +84,12 @@ def precision_curve(outputs: Sequence[Judged]) -> list[tuple[float, float]]:
 
 
 def suggested_threshold(outputs: Sequence[Judged]) -> float | None:
-    """The lowest threshold, from 0 up, that gives the wanted precision."""
-    levels = [level for level in _cumulative(outputs) if level[0] > 0]
+    """The lowest threshold, from 0 up, that gives the wanted precision on enough outputs to tell."""
+    levels = [level for level in _cumulative(with_confidence(outputs)) if level[0] > 0]
     next_lower = [*(confidence for confidence, _, _ in levels[1:]), 0.0]
-    precise = [100 * right >= WANTED_PRECISION * (right + wrong) for _, right, wrong in levels]
+    precise = [
+        right + wrong >= LEAST_SURE and 100 * right >= WANTED_PRECISION * (right + wrong) for _, right, wrong in levels
+    ]
     return min((threshold for threshold, ok in zip(next_lower, precise, strict=False) if ok), default=None)
 
 

@@ -2,8 +2,9 @@
 
 from polyagent.agent.formats import Arithmetic, Format
 from polyagent.agent.recipes.curriculum import CURRICULA
-from polyagent.agent.recipes.recipe import Recipe
+from polyagent.agent.recipes.recipe import LearnFrom, Recipe
 from polyagent.env.problems.configs import CONFIGS, Config
+from polyagent.env.problems.families import Family, PaperFamily
 
 Figures = dict[str, float | str]
 
@@ -64,11 +65,11 @@ _BY_LAYOUT: dict[tuple[int, str], tuple[str, tuple[float | None, ...]]] = {
 }
 
 
-def published(config: Config, variables: int, ood: str | None, recipe: Recipe | None, format: Format | None) -> Figures:
+def published(family: Family, ood: str | None, recipe: Recipe | None, format: Format | None) -> Figures:
     """What the paper reports for the nearest experiment, or nothing. A user's own policy has no recipe or format."""
-    if CONFIGS.get(config.name) != config or variables > 2:
+    if not isinstance(family, PaperFamily) or CONFIGS.get(family.name) != family.config or family.variables > 2:
         return {}
-    column = list(CONFIGS).index(config.name)
+    column, variables = list(CONFIGS).index(family.name), family.variables
     trained_on, layout = recipe.problems if recipe else None, format.name if format else None
     as_trained = not ood and trained_on and trained_on.variables == variables
     if recipe and layout and (as_trained or layout not in _PLAIN_LAYOUTS):
@@ -79,6 +80,8 @@ def published(config: Config, variables: int, ood: str | None, recipe: Recipe | 
         same = figures[column]
         return {"source": f"{source}, {layout}", "full_proof_accuracy": same} if same else {}
     if ood == "coeff":
+        # The paper has no model that taught itself. The nearest is the one that it was grown from.
+        trained_on = None if recipe and recipe.learn_from is LearnFrom.VERIFIER else trained_on
         configs = set(trained_on.configs) if trained_on else {CONFIGS["small-coeff"]}
         one_variable = trained_on is None or trained_on.variables == 1
         row = next((row for name, row in _TABLE_12.items() if one_variable and configs == {CONFIGS[name]}), ())

@@ -7,6 +7,7 @@ from typing import Any
 from polyagent.agent.evaluation.cells import Cell
 from polyagent.agent.evaluation.trials import StepError
 from polyagent.agent.referee import Referee
+from polyagent.env.settings import SettingsError
 from polyagent.verifier.goals import Goal
 
 FORMAT_VERSION = 1
@@ -16,16 +17,30 @@ FORMAT_VERSION = 1
 class Protocol:
     policy: str
     granularity: str
-    arithmetic: str | None  # None for a policy that is not one of our checkpoints
     split: str
     seed: int
     beam: int
     threshold: float
-    layout: str | None = None  # for a whole-state checkpoint
-    goal: str = "expanded"
+    goal: str
+    score_on: str
+    score_by: str
+    arithmetic: str | None = None  # the last three are only known of a checkpoint
+    layout: str | None = None  # of a whole-state one
+    learnt_from: str | None = None
+
+    @property
+    def test(self) -> str:
+        """What made an output right."""
+        return (
+            "exact match, no verifier"
+            if self.score_by == "exact"
+            else f"any {self.score_on[:-1]} that the kernel accepts"
+        )
 
     @property
     def outputs(self) -> str:
+        if self.score_on == "answers":
+            return "final answers"
         if self.goal == Goal.FACTORED:
             return "SplitSteps"
         return f"whole states, {self.layout}" if self.layout else f"{self.granularity} steps"
@@ -44,11 +59,13 @@ class Protocol:
             ),
             "A calculator does the arithmetic that the network leaves in brackets.": calculator and self.layout,
         }
-        if self.goal == Goal.FACTORED:
+        if self.goal == Goal.FACTORED and self.score_on == "steps":
             applies = {
                 "A step is right when the kernel accepts it. SymPy says when a factor is irreducible.": True,
                 "The network sees coefficients as primes, and writes a divisor. A calculator divides.": calculator,
             }
+        taught = f"{self.policy} has trained on problems like those marked in, but was never shown their answers."
+        applies[f"{taught} So they are not out of distribution for it."] = self.learnt_from == "verifier"
         applies["With a beam of 1, confidence is a lower bound."] = self.beam == 1
         return [caveat for caveat, holds in applies.items() if holds]
 
@@ -72,6 +89,14 @@ class Results:
             | ({"errors": [self.describe(error) for error in cell.record.errors[:errors]]} if errors else {})
             for cell, figures in zip(self.cells, self.figures, strict=True)
         ]
+
+    @property
+    def records(self) -> list[dict[str, Any]]:
+        """One dictionary for each step."""
+        if any(cell.record.steps and not cell.record.rows for cell in self.cells):
+            raise SettingsError("the steps were not kept: give records=True")
+        shared = {"version": FORMAT_VERSION, "policy": self.protocol.policy}
+        return [shared | {"config": cell.name} | row for cell in self.cells for row in cell.record.rows]
 
     def describe(self, error: StepError) -> dict[str, str | None]:
         text = self.referee.text

@@ -1,16 +1,17 @@
 """Putting problems to a policy: step by step from the true states, free-running, and under search."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from math import exp, expm1, inf, log
-from typing import NamedTuple
+from dataclasses import dataclass, field, fields
+from math import exp, expm1, inf, isfinite, isnan, log
+from typing import Any, NamedTuple
 
 from polyagent.agent.evaluation.metrics import Judged
 from polyagent.agent.policy import Policy, Proposal, ask
 from polyagent.agent.referee import Line, Move, Output, Referee
 from polyagent.agent.search import derive
 from polyagent.verifier.expression import Expression
-from polyagent.verifier.goals import FACTORED, is_end
+from polyagent.verifier.goals import is_end
+from polyagent.verifier.printer import show
 
 ROLLOUT_STEPS_AFTER_AN_ERROR = 50
 
@@ -24,7 +25,7 @@ class StepError(NamedTuple):
 
 @dataclass
 class Record:
-    """What a policy did on the problems of one cell."""
+    """What a policy did on some problems."""
 
     proofs: int = 0
     errors: list[StepError] = field(default_factory=list)  # of greedy decoding
@@ -32,6 +33,11 @@ class Record:
     right_in_beam: int = 0
     rollouts: list[Judged] = field(default_factory=list)
     proved_by_search: int = 0
+    rows: list[dict[str, Any]] = field(default_factory=list)  # each step in words, if that was asked for
+
+    def add(self, other: "Record") -> None:
+        for part in fields(self):
+            setattr(self, part.name, getattr(self, part.name) + getattr(other, part.name))
 
 
 @dataclass
@@ -45,58 +51,85 @@ class _Rollout:
 @dataclass(frozen=True)
 class Examiner:
     policy: Policy
-    guided: (
-        Policy | None
-    )  # the same policy, free to consult the kernel, for the search figure; None if it takes no steps
+    guided: Policy | None  # the same, free to consult the kernel, for the search figure; None if it takes no steps
     beam: int
     referee: Referee
+    by_kernel: bool = False  # a step is right if the kernel accepts it, and not only if it is the expected one
+    keeps_rows: bool = False
 
-    def examine(self, problems: Sequence[Expression], record: Record, beam_only: bool = False) -> None:
-        """Add these problems to the record. `beam_only` leaves out greedy decoding and search."""
-        proofs = [self.referee.moves(problem) for problem in problems]
-        lines = list(dict.fromkeys(move.line for proof in proofs for move in proof))
-        beams = self._ask(lines, self.beam)
-        record.proofs += len(problems)
+    def examine(self, problems: Sequence[Expression], beam_only: bool = False) -> Record:
+        """`beam_only` leaves out greedy decoding and search."""
+        record, proofs = Record(len(problems)), [self.referee.moves(problem) for problem in problems]
+        moves = {move.line: move for proof in proofs for move in proof}
+        beams = self._ask(list(moves), self.beam)
+        best_is_right = {line: self._is_right(move, beams[line][0]) for line, move in moves.items()}
         for move in (move for proof in proofs for move in proof):
-            best, *others = beams[move.line]
-            right = self._is_right(move, best)
+            (best, *others), right = beams[move.line], best_is_right[move.line]
             record.steps.append(Judged(_confidence(best), exp(best.log_probability), right))
             record.right_in_beam += right or any(self._is_right(move, other) for other in others)
-        record.rollouts += self._roll_out(problems, beams)
+        record.rollouts = self._roll_out(problems, beams)
         if beam_only:
-            return
-        greedy = self._ask(lines, 1)
-        for proof in proofs:
-            wrong = [move for move in proof if not self._is_right(move, greedy[move.line][0])]
-            record.errors += [self._error(move, greedy[move.line][0], not i) for i, move in enumerate(wrong)]
-        if self.guided:
-            searched = derive(problems, self.guided, self.beam, False, self.referee.granularity, goal=self.referee.goal)
-            record.proved_by_search += sum(derivation.complete for derivation in searched)
-        else:
-            record.proved_by_search += sum(self._accepts_any(start, greedy[start] + beams[start]) for start in problems)
+            return record
+        # An output that is likelier than all others together is the greedy one too, so only the rest are asked again.
+        greedy = self._ask([line for line in moves if beams[line][0].log_probability <= log(0.5)], 1)
+        is_right = best_is_right | {line: self._is_right(moves[line], greedy[line][0]) for line in greedy}
+        unsolved = []
+        for problem, proof, rollout in zip(problems, proofs, record.rollouts, strict=True):
+            wrong = [move for move in proof if not is_right[move.line]]
+            record.errors += [self._error(m, greedy.get(m.line, beams[m.line])[0], not i) for i, m in enumerate(wrong)]
+            if self.keeps_rows:
+                record.rows += [self._row(problem, move, beams[move.line][0], is_right[move.line]) for move in proof]
+            # The kernel has just accepted this whole proof in its rollout, and search would begin with the same steps.
+            if wrong or not rollout.right or any(move.line in greedy for move in proof):
+                unsolved.append(problem)
+        record.proved_by_search = len(problems) - len(unsolved) + self._searched(unsolved, beams, greedy)
+        return record
 
-    def _accepts_any(self, line: Line, proposals: list[Proposal]) -> bool:
-        return any(not self.referee.judge(line, proposal.action).refusal for proposal in proposals)
+    def _searched(self, problems: list[Expression], *tries: dict[Line, list[Proposal]]) -> int:
+        referee = self.referee
+        if self.guided:
+            found = derive(
+                problems, self.guided, self.beam, False, referee.granularity, referee.goal, in_order=not self.by_kernel
+            )
+            return sum(derivation.complete for derivation in found)
+        return sum(
+            any(not referee.judge(start, one.action).refusal for some in tries for one in some.get(start, ()))
+            for start in problems
+        )
 
     def _ask(self, lines: list[Line], beam: int) -> dict[Line, list[Proposal]]:
         return dict(zip(lines, ask(self.policy, lines, beam), strict=True))
 
     def _is_right(self, move: Move, proposal: Proposal) -> bool:
-        if self.referee.goal is FACTORED:  # any divisor will do, so there is no one right step
+        if self.by_kernel:
             return not self.referee.judge(move.line, proposal.action).refusal
-        return bool(self.referee.read(move.line, proposal.action) == move.expected)
+        return self.referee.is_exact(move, proposal.action)
 
     def _error(self, move: Move, proposal: Proposal, first: bool) -> StepError:
         reason = proposal.note or "malformed"
         if proposal.action is not None:
             refusal = self.referee.judge(move.line, proposal.action).refusal
-            reason = str(refusal or "sound, but its terms are in another order")
+            reason = str(refusal or "the kernel accepts it, but it is not exactly the expected one")
         return StepError(move, self.referee.read(move.line, proposal.action), reason, first)
+
+    def _row(self, problem: Expression, move: Move, best: Proposal, greedy_is_right: bool) -> dict[str, Any]:
+        text, written, confidence = self.referee.text, self.referee.read(move.line, best.action), _confidence(best)
+        return {
+            "problem": show(problem),
+            "state": text(move.line),
+            "rule": str(move.rule),
+            "expected": text(move.expected),
+            "written": None if written is None else text(written),
+            "right": self._is_right(move, best),
+            "probability": None if isnan(confidence) else exp(best.log_probability),
+            "confidence": confidence if isfinite(confidence) else None,
+            "greedy_right": greedy_is_right,
+        }
 
     def _roll_out(self, problems: Sequence[Expression], beams: dict[Line, list[Proposal]]) -> list[Judged]:
         """Each rollout follows the beam's best hypothesis, right or wrong. The kernel only watches."""
         rollouts = [_Rollout(problem) for problem in problems]
-        going = [rollout for rollout in rollouts if not self._is_finished(rollout.line)]
+        going = [rollout for rollout in rollouts if rollout.line in beams]  # the others have nothing to do
         while going:
             beams |= self._ask(list(dict.fromkeys(r.line for r in going if r.line not in beams)), self.beam)
             going = [rollout for rollout in going if self._advance(rollout, beams[rollout.line][0])]
@@ -106,17 +139,14 @@ class Examiner:
         """Take one step, and say whether the rollout goes on."""
         if rollout.steps_since_error and best.log_probability == -inf:
             return False  # a mistake led past the policy's limits; that must not pass for doubt about the mistake
-        rollout.confidence = min(rollout.confidence, _confidence(best))
+        rollout.confidence = min(_confidence(best), rollout.confidence)  # in this order, so that not-a-number is kept
         rollout.log_probability += best.log_probability
         line, refusal = self.referee.judge(rollout.line, best.action)
         rollout.steps_since_error += bool(refusal or rollout.steps_since_error)
         if line is None or line == rollout.line or rollout.steps_since_error > ROLLOUT_STEPS_AFTER_AN_ERROR:
             return False
         rollout.line = line
-        return not self._is_finished(line)
-
-    def _is_finished(self, line: Line) -> bool:
-        return isinstance(line, Expression) and is_end(line, self.referee.goal)
+        return not (isinstance(line, Expression) and is_end(line, self.referee.goal))
 
 
 def _confidence(best: Proposal) -> float:

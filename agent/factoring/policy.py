@@ -29,10 +29,10 @@ class DivisorPolicy:
         except OutOfRange as reason:
             return [Proposal(None, -inf, note=f"past the policy's limits: {reason}")]
         (hypotheses,) = yield [Request(source, beam)]
-        return [_proposal(state, terms, found, is_bound=beam == 1) for found in hypotheses]
+        return [proposal_from(state, terms, found, is_bound=beam == 1) for found in hypotheses]
 
 
-def _proposal(state: Expression, terms: Terms, found: Hypothesis, is_bound: bool) -> Proposal:
+def proposal_from(state: Expression, terms: Terms, found: Hypothesis, is_bound: bool) -> Proposal:
     confidence, aids = found.log_probability - found.rival, frozenset([Aid.CALCULATOR])
     proposal = Proposal(None, found.log_probability, confidence, is_bound, aids=aids)
     try:

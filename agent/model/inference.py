@@ -2,20 +2,45 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from threading import Lock
 
-from polyagent.agent.model.architectures import Model, open_stream
+import torch
+
+from polyagent.agent.model.architectures import Model, device_of, open_stream
 from polyagent.agent.model.beam_search import beam_search
 from polyagent.agent.model.tokens import Hypothesis, Request, Tokens
 
 REMEMBERED_CALLS = 100_000
 BATCH_TOKENS = 16_000  # bounds a batch's cache
-PADDING_TOKENS = 500  # more padding than this costs more than another batch
+TOKENS_A_STEP = 20  # a step of decoding has a fixed cost, which is about that of reading so many tokens
+
+_DECODING = Lock()
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """A second thread gains a tenth on an idle machine, and doubles the time on a busy one.
+
+    The setting is the whole process's, so the lock keeps two decoders from restoring each other's.
+    """
+    with _DECODING:
+        threads = torch.get_num_threads()
+        torch.set_num_threads(1)
+        try:
+            yield
+        finally:
+            torch.set_num_threads(threads)
 
 
 class Network:
     def __init__(self, model: Model, longest_output: Callable[[Tokens], int]) -> None:
         self.model, self._longest_output = model, longest_output
         self._decoded: dict[Request, list[Hypothesis]] = {}
+
+    @property
+    def device(self) -> str:
+        return device_of(self.model).type
 
     def decode(self, requests: list[Request]) -> list[list[Hypothesis]]:
         if len(self._decoded) > REMEMBERED_CALLS:
@@ -26,7 +51,8 @@ class Network:
             new[beam][source] = self._longest_output(source)
         for beam, limits in new.items():
             for batch in _batches(limits, beam):
-                found = beam_search(open_stream(self.model, batch, beam), [limits[source] for source in batch])
+                with _one_thread():
+                    found = beam_search(open_stream(self.model, batch, beam), [limits[source] for source in batch])
                 decoded.update(zip([Request(source, beam) for source in batch], found, strict=True))
         return [decoded[request] for request in requests]
 
@@ -36,7 +62,11 @@ def _batches(limits: dict[Tokens, int], beam: int) -> Iterator[list[Tokens]]:
     tokens = longest_limit = 0
     for source in sorted(limits, key=len):
         padded = len(batch) * len(source)
-        if padded - tokens > PADDING_TOKENS or padded + len(batch) * beam * longest_limit // 2 > BATCH_TOKENS:
+        # Padding is worth it until it costs more than the steps of another batch would.
+        if (
+            padded - tokens > TOKENS_A_STEP * longest_limit
+            or padded + len(batch) * beam * longest_limit // 2 > BATCH_TOKENS
+        ):
             yield batch
             batch, tokens, longest_limit = [], 0, 0
         batch.append(source)

@@ -18,7 +18,7 @@ from polyagent.agent.referee import RULES, Judgement, Move
 from polyagent.env.prefix import Notation
 from polyagent.verifier.expression import Expression
 from polyagent.verifier.goals import Goal
-from polyagent.verifier.order import next_site
+from polyagent.verifier.order import Style, next_site
 from polyagent.verifier.sites import covered
 from polyagent.verifier.steps import Granularity, Refusal, Rule
 
@@ -107,7 +107,7 @@ class Annotated(Plain):
     notations = (Notation.INFIX,)
     rules = (*RULES, MARK_STEP)
 
-    def search_policy(self, decode: Decode) -> MarkingPolicy:
+    def search_policy(self, decode: Decode, style: Style) -> MarkingPolicy:
         return MarkingPolicy(self.policy(decode), self.granularity)
 
     def moves(self, problem: Expression) -> list[Move]:

@@ -17,6 +17,7 @@ from polyagent.env import teacher
 from polyagent.env.prefix import Notation
 from polyagent.verifier.expression import Expression
 from polyagent.verifier.goals import Goal
+from polyagent.verifier.order import Style
 from polyagent.verifier.sites import substitute
 from polyagent.verifier.steps import Granularity, Refusal
 
@@ -49,7 +50,7 @@ class Plain:
         aids = [Aid.CALCULATOR] if self.arithmetic is Arithmetic.CALCULATOR else []
         return LinePolicy(decode, self.spelling, frozenset(aids))
 
-    def search_policy(self, decode: Decode) -> Policy:
+    def search_policy(self, decode: Decode, style: Style) -> Policy:
         return self.policy(decode)
 
     def longest_output(self, source: Tokens) -> int:
@@ -74,6 +75,9 @@ class Plain:
 
     def read(self, line: Line, action: object) -> Line | None:
         return action  # the policy has already parsed it
+
+    def is_exact(self, move: Move, action: object) -> bool:
+        return bool(self.read(move.line, action) == move.expected)
 
     def judge(self, line: Line, action: object) -> Judgement:
         if not isinstance(action, Expression):

@@ -1,21 +1,25 @@
 """What a user's options ask for: one of a checkpoint's formats, or a recipe with some parts changed."""
 
 from dataclasses import dataclass
+from dataclasses import replace as replace_fields
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from msgspec.structs import asdict, replace
 
+from polyagent import checkpoints
 from polyagent.agent.formats import Format
 from polyagent.agent.paper.layouts import WholeState
 from polyagent.agent.recipes.curriculum import Curriculum
-from polyagent.agent.recipes.recipe import Recipe, load_curriculum, load_recipe
+from polyagent.agent.recipes.metadata import read_metadata
+from polyagent.agent.recipes.recipe import LearnFrom, Recipe, load_curriculum, load_recipe
 from polyagent.env.prefix import Notation
-from polyagent.env.problems.configs import load_config
+from polyagent.env.problems.families import is_synthetic, load_family
 from polyagent.env.problems.numbers import Numbers
 from polyagent.env.problems.sources import Problems, Source
 from polyagent.env.settings import SettingsError, one_of
+from polyagent.verifier.goals import EXPANDED, FACTORED
 from polyagent.verifier.steps import Granularity
 
 
@@ -78,31 +82,60 @@ class RecipeChoice:
     variables: int | None = None
     layout: LayoutChoice = LayoutChoice()
     curriculum: str | None = None
+    problems: str | None = None  # a file of the user's own
+    learn_from: str | None = None
+    init: str | None = None  # the checkpoint to start from
 
     @cached_property
     def recipe(self) -> Recipe:
-        paper_problems = self.configs or self.variables or self.curriculum
-        default = "whole-state" if self.layout.is_whole_state else "two-variable" if paper_problems else "general"
-        return self._with_curriculum(self._in_layout(self._on_configs(load_recipe(self.name or default))))
+        recipe = load_recipe(self.name) if self.name else self._default()
+        recipe = self._with_curriculum(self._in_layout(self._on_problems(recipe)))
+        return self._learning(recipe, one_of(LearnFrom, self.learn_from or recipe.learn_from, "learn-from"))
 
     def allows(self, recipe: Recipe) -> bool:
         """Whether a run of this recipe is the one that was asked for. Its budget may differ."""
-        return self == RecipeChoice() or replace(self.recipe, tokens=recipe.tokens) == recipe
+        return replace_fields(self, init=None) == RecipeChoice() or replace(self.recipe, tokens=recipe.tokens) == recipe
 
-    def _on_configs(self, recipe: Recipe) -> Recipe:
-        problems = recipe.problems
-        if self.configs:
-            problems = replace(problems, source=Source.PAPER, configs=tuple(map(load_config, self.configs)))
+    def _default(self) -> Recipe:
+        """The shipped recipe that suits the options. Weights to start from bring their own size and tokens."""
+        parent = read_metadata(checkpoints.locate(self.init, ".safetensors")).recipe if self.init else None
+        if parent and self.learn_from == LearnFrom.VERIFIER:
+            settings = load_recipe("self-taught")
+            problems = settings.problems if parent.layout == settings.layout else parent.problems
+            shape = {"model": parent.model, "layout": parent.layout, "whole_state": parent.whole_state}
+            return replace(settings, problems=replace(problems, variables=parent.problems.variables), **shape)
+        if parent and parent.problems.source.goal is FACTORED:
+            return replace(load_recipe("factoring"), model=parent.model)
+        is_paper = self.variables or self.curriculum or not all(is_synthetic(c, EXPANDED) for c in self.configs or ())
+        recipe = load_recipe("whole-state" if self.layout.is_whole_state else "two-variable" if is_paper else "general")
+        return replace(recipe, model=parent.model, layout=parent.layout) if parent else recipe
+
+    def _on_problems(self, recipe: Recipe) -> Recipe:
+        problems, names = recipe.problems, "all"
+        if self.configs or self.problems:
+            goal = problems.source.goal
+            families = [load_family(config, goal, listing=self.problems) for config in self.configs or [""]]
+            problems, names = (
+                problems.of_families(families, self.problems),
+                "+".join(Path(f.name).stem for f in families),
+            )
         if self.variables is not None:
             if problems.source is not Source.PAPER:
-                raise SettingsError(f"{recipe.name} has {problems.source} problems, so --variables needs --config")
+                raise SettingsError(
+                    f"--variables is for the paper's configurations, and these are {problems.source} problems"
+                )
             problems = replace(problems, variables=self.variables)
         if problems == recipe.problems:
             return recipe
-        names = "+".join(config.name for config in problems.configs) if self.configs else "all"
-        # Runs in the paper's layouts keep the recipe's name too, so as not to collide with worked runs.
-        kept = f"{recipe.name}-" * bool(recipe.whole_state)
-        return replace(recipe, name=f"{kept}{names}-{problems.variables}var", problems=problems)
+        # Other runs keep the recipe's name too, so as not to collide with plain worked runs.
+        is_plain = problems.source is Source.PAPER and not recipe.whole_state and recipe.learn_from is LearnFrom.TEACHER
+        name = f"{recipe.name}-" * (not is_plain) + names + f"-{problems.variables}var" * bool(problems.configs)
+        return replace(recipe, name=name, problems=problems)
+
+    def _learning(self, recipe: Recipe, learn_from: LearnFrom) -> Recipe:
+        if learn_from is recipe.learn_from:
+            return recipe
+        return replace(recipe, name=f"{recipe.name}-from-{learn_from}", learn_from=learn_from)
 
     def _in_layout(self, recipe: Recipe) -> Recipe:
         is_asked = self.layout.is_whole_state or (self.layout.granularity and recipe.whole_state)

@@ -1,5 +1,6 @@
 """Recipes: everything that decides what a training run makes."""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +15,26 @@ from polyagent.agent.recipes.curriculum import CURRICULA, Curriculum
 from polyagent.agent.worked.format import Worked
 from polyagent.agent.worked.layout import Layout, Monomials
 from polyagent.env.problems.configs import load_config
-from polyagent.env.problems.sources import TIERS, Problems, Source
+from polyagent.env.problems.sources import Problems, Source
 from polyagent.env.settings import Settings, SettingsError, build, read_toml
+from polyagent.verifier.goals import FACTORED
+
+
+class LearnFrom(StrEnum):
+    TEACHER = "teacher"
+    VERIFIER = "verifier"
+
+
+class Exploring(Settings, frozen=True):
+    """How a run that learns from the verifier takes turns at searching and at training."""
+
+    problems: int = 400  # that are searched in a round
+    batches: int = 80  # that are trained on after it
+    hard_share: float = 0.3  # of their examples, those that greedy decoding had got wrong
+
+    def __post_init__(self) -> None:
+        if min(self.problems, self.batches) < 1 or not 0 <= self.hard_share <= 1:
+            raise SettingsError("problems and batches must be positive, and hard_share from 0 to 1")
 
 
 class Recipe(Settings, frozen=True):
@@ -31,15 +50,20 @@ class Recipe(Settings, frozen=True):
     whole_state: tuple[WholeState, ...] = ()  # the paper's layouts, in place of `layout`; each problem takes one
     problems: Problems = Problems()
     curriculum: Curriculum = Curriculum()
+    learn_from: LearnFrom = LearnFrom.TEACHER
+    exploring: Exploring = Exploring()
 
     def __post_init__(self) -> None:
         if self.tokens < 1 or self.screening < 1 or not self.learning_rate > 0 or not 256 <= self.batch_tokens <= 2**19:
             raise SettingsError("tokens, screening and learning_rate must be positive, and batch_tokens 256 to 524288")
         if not 0 <= self.batch_examples <= 4096:
             raise SettingsError("batch_examples must be from 0 to 4096")
-        sparse_calculator = (self.layout.arithmetic, self.layout.monomials) == (Arithmetic.CALCULATOR, Monomials.SPARSE)
-        if self.problems.source is Source.WIDE and not sparse_calculator:
-            raise SettingsError("wide problems need the calculator and sparse monomials")
+        spells_any = self.layout.arithmetic is Arithmetic.CALCULATOR and self.layout.monomials is not Monomials.DENSE
+        if self.problems.source in (Source.WIDE, Source.SCHOOL, Source.EASY) and not spells_any:
+            raise SettingsError(f"{self.problems.source} problems need the calculator, and sparse or mixed monomials")
+        needs_a_teacher = self.whole_state or self.curriculum.edges or self.problems.source is Source.NUMBERS
+        if self.learn_from is LearnFrom.VERIFIER and needs_a_teacher:
+            raise SettingsError("learning from the verifier is for worked steps or factoring, with no curriculum")
         if (self.whole_state or self.curriculum.edges) and self.problems.source is not Source.PAPER:
             raise SettingsError("whole-state layouts and curricula need the paper's problems: give --config")
         if self.whole_state and self.problems.variables > len(pieces.VARIABLES):
@@ -50,8 +74,8 @@ class Recipe(Settings, frozen=True):
         """The proof formats that it trains, the default first. This is the one place that lists them."""
         if self.problems.source is Source.NUMBERS:
             return ()
-        if self.problems.source in TIERS:
-            return (Factoring(),)
+        if self.problems.source.goal is FACTORED:
+            return (Factoring(from_products=not self.problems.file),)
         layouts = tuple([layout.format for layout in self.whole_state])
         return layouts or (Worked(self.layout, self.problems, self.screening > 1),)
 
@@ -70,6 +94,8 @@ def load_recipe(source: str | Path) -> Recipe:
     path = checkpoints.locate(source, ".toml")
     table = read_toml(path)
     _load_configs(table.get("problems"), "configs", path.parent)
+    if isinstance(problems := table.get("problems"), dict) and isinstance(problems.get("file"), str):
+        problems["file"] = str(path.parent / problems["file"])
     _load_configs(table.get("curriculum"), "tasks", path.parent)
     return build(Recipe, {"name": path.stem, **table}, path)
 

@@ -1,8 +1,5 @@
 """Making examples in worker processes, a job at a time."""
 
-import multiprocessing
-import os
-import threading
 from collections.abc import Iterator
 from itertools import count
 from random import Random
@@ -17,12 +14,11 @@ from polyagent.agent.recipes.recipe import Recipe
 from polyagent.agent.training import ranks
 from polyagent.agent.training.batching import batches_of, so_many_tokens
 from polyagent.agent.training.examples import training_examples
-from polyagent.env.cpus import usable_cpus
+from polyagent.env.processes import MOST_WORKERS, end_with_parent, usable_cpus
 from polyagent.env.settings import SettingsError
 
 BATCHES_PER_JOB = 256  # enough that the last, part-filled batch of each row length matters little
 MAX_JOB_TOKENS = 2**22
-MOST_WORKERS = 16  # each holds two jobs and its own copy of torch in memory
 
 
 class Job(NamedTuple):
@@ -50,16 +46,8 @@ def _unchanged(job: object) -> object:
     return job
 
 
-def _end_with_parent(worker: int) -> None:
-    """A worker that is handing over a job would wait for ever on a trainer that was killed."""
-
-    def watch() -> None:
-        parent = multiprocessing.parent_process()
-        assert parent is not None
-        parent.join()
-        os._exit(0)
-
-    threading.Thread(target=watch, daemon=True).start()
+def _start_worker(worker: int) -> None:
+    end_with_parent()
 
 
 def usual_workers(device: torch.device) -> int:
@@ -75,7 +63,7 @@ def jobs(recipe: Recipe, stream: str, first: int, workers: int) -> Iterator[tupl
         sampler=count(first),
         collate_fn=_unchanged,
         num_workers=workers,
-        worker_init_fn=_end_with_parent,
+        worker_init_fn=_start_worker,
         multiprocessing_context="spawn" if workers else None,
     )
     for number, job in enumerate(loader, first):

@@ -17,16 +17,17 @@ from polyagent.agent.model.batches import Batch, Packed
 from polyagent.agent.model.device import describe, has_fast_bfloat16, require_compiler
 from polyagent.agent.model.transformer import Transformer
 from polyagent.agent.recipes.checkpoint import (
-    Metadata,
     load_checkpoint,
     read_tensors,
     save_checkpoint,
     untrained,
     write_tensors,
 )
-from polyagent.agent.recipes.recipe import Recipe
+from polyagent.agent.recipes.metadata import Metadata
+from polyagent.agent.recipes.recipe import LearnFrom, Recipe
 from polyagent.agent.training import ranks
 from polyagent.agent.training.batching import batches_of
+from polyagent.agent.training.exploring import Memory
 from polyagent.agent.training.files import metrics_path, require_unfinished, resume_path
 from polyagent.agent.training.jobs import jobs, usual_workers
 from polyagent.agent.training.optimiser import Optimiser
@@ -68,7 +69,7 @@ class Run:
         self.loss = ranks.replicated(_Loss(model))
         self.writes = ranks.rank() == 0  # only the first process writes files
         self._screened = 0  # tokens, since the last step
-        self._rounds: list[dict[str, Any]] = []  # of the curriculum, since the last point
+        self._rounds: list[dict[str, Any]] = []  # of the curriculum or of exploring, since the last point
 
     @classmethod
     def start(
@@ -76,6 +77,10 @@ class Run:
     ) -> "Run":
         hardware = describe(device) + f", {ranks.size()} processes" * (ranks.size() > 1)
         model, metadata = untrained(recipe, seed), Metadata(recipe, seed, hardware, minutes=float(minutes))
+        if init is None and recipe.learn_from is LearnFrom.VERIFIER:
+            raise SettingsError(
+                "an untrained network writes nothing that the kernel accepts: give a checkpoint with --init"
+            )
         if init is not None:
             model, parent = load_checkpoint(init)
             if not recipe.fits_weights_of(parent.recipe):
@@ -132,7 +137,7 @@ class Run:
         workers = usual_workers(self.device) if workers is None else workers
         status, losses = Status(self.progress), []
         point, shown, last = self.metadata, self.metadata, time.monotonic()
-        for packed in self._curriculum_batches() if self.metadata.recipe.curriculum.edges else self._batches(workers):
+        for packed in self._batches(workers):
             losses.append(self._step(packed))
             now = time.monotonic()
             self._count(packed, now - last)
@@ -158,6 +163,11 @@ class Run:
         write_tensors(resume_path(self.out), self.model.state_dict() | self.optimiser.state(), self.metadata)
 
     def _batches(self, workers: int) -> Iterator[Packed]:
+        if self.metadata.recipe.learn_from is LearnFrom.VERIFIER:
+            return self._explored_batches()
+        return self._curriculum_batches() if self.metadata.recipe.curriculum.edges else self._taught_batches(workers)
+
+    def _taught_batches(self, workers: int) -> Iterator[Packed]:
         recipe = self.metadata.recipe
         for number, job in jobs(recipe, self._stream_name(), self.metadata.jobs, workers):
             self.metadata = replace(self.metadata, jobs=max(self.metadata.jobs, number + 1))
@@ -183,6 +193,15 @@ class Run:
                 latest = task_scores(self.model, recipe, rng)
             history = tuple((*scores[task], latest[task])[-curriculum.window :] for task in curriculum.order)
             self.metadata = replace(self.metadata, scores=history)
+
+    def _explored_batches(self) -> Iterator[Packed]:
+        memory = Memory(self.metadata.recipe)
+        while True:
+            rng = Random(f"{self._stream_name()} round {self.metadata.steps}")
+            with torch.compiler.set_stance("force_eager"):
+                counts = memory.explore(self.model, rng)
+            self._rounds.append({"steps": self.metadata.steps, **counts})
+            yield from memory.batches(rng)
 
     def _stream_name(self) -> str:
         return f"train {self.metadata.seed}" + f" rank {ranks.rank()}" * (ranks.rank() > 0)
@@ -225,9 +244,9 @@ class Run:
         counts = ("steps", "tokens", "examples", "screened_tokens", "seconds")
         line = {key: getattr(self.metadata, key) for key in counts}
         line |= {"loss": loss, "validation_accuracy": score.accuracy, "validation_proofs": score.proofs}
+        if self.metadata.recipe.curriculum.edges or self.metadata.recipe.learn_from is LearnFrom.VERIFIER:
+            line["rounds"] = self._rounds
         with metrics_path(self.out).open("a", encoding="utf-8") as log:
-            print(
-                json.dumps(line | ({"rounds": self._rounds} if self.metadata.recipe.curriculum.edges else {})), file=log
-            )
+            print(json.dumps(line), file=log)
         self.save()
         return score

@@ -17,6 +17,7 @@ def aids(state: Expression, step: Step, answers: list[Answer], arithmetic: Arith
     terms = list(all_terms(step.after))
     # A term with no variable is only its coefficient, so with a calculator the network wrote nothing of it.
     written = sum(id(term) in answered and bool(term.monomial or not calculated) for term in terms)
-    is_long = step.rule is Rule.FAC and len(covered(state, step.rule, step.site).products[0][0].terms) > LONG_SITE_TERMS
+    site = covered(state, step.rule, step.site, summands=step.summands)
+    is_long = step.rule is not Rule.MUL and sum(1 for _ in all_terms(site)) > LONG_SITE_TERMS
     applies = {Aid.CALCULATOR: calculated, Aid.CODE_WROTE: 2 * written < len(terms), Aid.CODE_SORTED: is_long}
     return frozenset([aid for aid, holds in applies.items() if holds])

@@ -1,14 +1,16 @@
 """Worked steps as a proof format."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from random import Random
 
-from polyagent.agent.formats import Arithmetic
+from polyagent.agent.formats import Arithmetic, Finding
 from polyagent.agent.model.tokens import Decode, Example, OutOfRange, Tokens
 from polyagent.agent.referee import StepReferee
+from polyagent.agent.search import derive
 from polyagent.agent.worked import vocabulary
 from polyagent.agent.worked.calls import Call, Choose, Collect, Distribute
+from polyagent.agent.worked.exploring import Explorer
 from polyagent.agent.worked.guided import GuidedPolicy
 from polyagent.agent.worked.layout import Layout, longest_output
 from polyagent.agent.worked.lessons import calls_in_proof, example
@@ -16,6 +18,7 @@ from polyagent.agent.worked.unaided import UnaidedPolicy
 from polyagent.env.problems.sources import Problems, Source
 from polyagent.env.settings import SettingsError
 from polyagent.verifier.expression import Expression, Terms
+from polyagent.verifier.order import BENCHMARK, SCHOOL, Style
 from polyagent.verifier.steps import Granularity
 
 
@@ -38,20 +41,29 @@ class Worked:
     def policy(self, decode: Decode) -> UnaidedPolicy:
         return UnaidedPolicy(decode, self.layout)
 
-    def search_policy(self, decode: Decode) -> GuidedPolicy:
-        return GuidedPolicy(decode, self.layout)
+    def search_policy(self, decode: Decode, style: Style) -> GuidedPolicy:
+        return GuidedPolicy(decode, self.layout, style)
 
     def longest_output(self, source: Tokens) -> int:
         return longest_output(source)
 
     def examples(self, problem: Expression, thinning: Random | None = None) -> Iterator[Example]:
-        calls = calls_in_proof(problem, self.layout)
+        calls = calls_in_proof(problem, self.layout, self._style)
         for call in [call for call in calls if not thinning or thinning.random() < self._worth(call)]:
             try:
                 yield example(call, self.layout)
             except OutOfRange as reason:
                 if self.problems.source is Source.PAPER:
                     raise SettingsError(f"the recipe's problems do not fit its layout: {reason}") from None
+
+    def explore(self, problems: Sequence[Expression], decode: Decode) -> list[Finding]:
+        derive(problems, explorer := Explorer(decode, self.layout, self._style), beam=1, fallback=False)
+        return list(explorer.found.values())
+
+    @property
+    def _style(self) -> Style:
+        """Of the proofs that it trains on."""
+        return BENCHMARK if self.problems.source is Source.PAPER else SCHOOL
 
     def _worth(self, call: Call) -> float:
         """The chance of keeping a call. Most are short and soon learnt; errors linger in long ones and rare numbers."""

@@ -7,12 +7,12 @@ from functools import partial
 from polyagent.agent.asking import Asking, drive, relay, together
 from polyagent.agent.model.tokens import Decode, Hypothesis, Malformed, Request, Tokens
 from polyagent.agent.policy import Proposal
-from polyagent.agent.worked.calls import Answer, Call, Choice, Choose, Distribute, Halve
+from polyagent.agent.worked.calls import Answer, Call, Choice, Choose, Collect, Distribute, Halve
 from polyagent.agent.worked.layout import Layout
 from polyagent.agent.worked.plan import in_smaller_windows
 from polyagent.agent.worked.unaided import UnaidedPolicy, proposal_for
-from polyagent.verifier.expression import Expression, Factor, polynomial
-from polyagent.verifier.order import next_site
+from polyagent.verifier.expression import Expression, Factor, Terms, polynomial
+from polyagent.verifier.order import SCHOOL, Style, next_site
 from polyagent.verifier.rules import require_normal_form, require_pairwise
 from polyagent.verifier.steps import Refusal
 
@@ -25,11 +25,12 @@ class GuidedPolicy:
 
     decode: Decode
     layout: Layout
+    style: Style = SCHOOL
 
     def propose(self, states: Sequence[Expression], beam: int) -> list[list[Proposal]]:
         if beam == 1:
-            return UnaidedPolicy(self.decode, self.layout).propose(states, beam)
-        return drive(together(_Search(self.layout, beam).step(state) for state in states), self.decode)
+            return UnaidedPolicy(self.decode, self.layout, self.style).propose(states, beam)
+        return drive(together(_Search(self.layout, beam).step(state, self.style) for state in states), self.decode)
 
 
 @dataclass
@@ -40,9 +41,9 @@ class _Search:
     refused: list[Proposal] = field(default_factory=list)
     wrong: set[tuple[Call, Tokens]] = field(default_factory=set)  # a beam often repeats the greedy output
 
-    def step(self, state: Expression) -> Asking[Request, list[Proposal]]:
+    def step(self, state: Expression, style: Style) -> Asking[Request, list[Proposal]]:
         """The first few refusals, for the trace, and then the step."""
-        found = yield from proposal_for(state, self.layout, self.answers, self.taken, is_bound=True)
+        found = yield from proposal_for(state, self.layout, style, self.answers, self.taken, is_bound=True)
         return [*self.refused[: self.beam - 1], found._replace(retries=len(self.wrong))]
 
     def answers(self, calls: list[Call], within_many: bool = False) -> Asking[Request, list[Answer]]:
@@ -55,7 +56,7 @@ class _Search:
             (ranked,) = yield [Request(self.layout.source(call), width)]
             for rank, hypothesis in enumerate(ranked, 1):
                 try:
-                    answer = self.checked(call, hypothesis)
+                    answer = checked(self.layout, call, hypothesis.tokens)
                 except (Malformed, Refusal) as reason:
                     self.wrong.add((call, hypothesis.tokens))
                     if width > 1:  # the prover has already shown the greedy step
@@ -68,17 +69,22 @@ class _Search:
             return (yield from relay(smaller, partial(self.answers, within_many=is_one_of_many)))
         raise Malformed(f"no hypothesis of a {type(call).__name__} call was accepted")
 
-    def checked(self, call: Call, hypothesis: Hypothesis) -> Answer:
-        if isinstance(call, Choose | Halve):
-            answer = self.layout.answer(call, hypothesis.tokens)
-            if isinstance(call, Halve) and answer != divmod(call.power, 2):
-                raise Refusal("value", "that is not half of the power")
-            if isinstance(call, Choose) and (place := next_site(call.scope)) and answer != Choice.of(*place):
-                raise Refusal("site", "that is not the next site in order")
-            return answer
-        terms = self.layout.terms(call, hypothesis.tokens)
-        if isinstance(call, Distribute):
-            require_pairwise(Expression(((Factor(call.left), Factor(call.right)),)), (Factor(terms),))
-        else:
-            require_normal_form(polynomial(call.terms), (Factor(terms),))
+
+def checked(layout: Layout, call: Call, output: Tokens) -> Answer:
+    """What the output says, if it is right. Raises Malformed or Refusal."""
+    if isinstance(call, Distribute | Collect):
+        require_answer(call, terms := layout.terms(call, output))
         return terms
+    answer = layout.answer(call, output)
+    if isinstance(call, Halve) and answer != divmod(call.power, 2):
+        raise Refusal("value", "that is not half of the power")
+    if isinstance(call, Choose) and (place := next_site(call.scope)) and answer != Choice.of(*place):
+        raise Refusal("site", "that is not the next site in order")
+    return answer
+
+
+def require_answer(call: Distribute | Collect, terms: Terms) -> None:
+    if isinstance(call, Distribute):
+        require_pairwise(Expression(((Factor(call.left), Factor(call.right)),)), (Factor(terms),))
+    else:
+        require_normal_form(polynomial(call.terms), (Factor(terms),))

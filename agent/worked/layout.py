@@ -9,8 +9,10 @@
 there is no `c`: the labels say which coefficients to multiply or add.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from enum import StrEnum
+from typing import NamedTuple
 
 from polyagent.agent.formats import Arithmetic
 from polyagent.agent.model.tokens import GO, Malformed, Tokens
@@ -18,7 +20,7 @@ from polyagent.agent.worked import vocabulary as v
 from polyagent.agent.worked.calls import Answer, Call, Choice, Choose, Collect, Distribute, Halve
 from polyagent.agent.worked.vocabulary import Cursor
 from polyagent.env.settings import Settings, SettingsError
-from polyagent.verifier.expression import ZERO, Expression, Monomial, Number, Stage, Term, Terms, variables_of
+from polyagent.verifier.expression import ZERO, Expression, Monomial, Number, Stage, Term, Terms, variable_order
 
 OUTLINE_PRODUCTS = 5
 OUTLINE_FACTORS = 4
@@ -27,10 +29,20 @@ OUTLINE_FACTORS = 4
 class Monomials(StrEnum):
     SPARSE = "sparse"  # many variables and high exponents
     DENSE = "dense"  # few variables and low exponents, in a third fewer tokens
+    MIXED = "mixed"  # dense in each call that allows it, and otherwise sparse
 
 
-_WRITE = {Monomials.SPARSE: v.sparse_tokens, Monomials.DENSE: v.dense_tokens}
-_READ = {Monomials.SPARSE: Cursor.sparse_monomial, Monomials.DENSE: Cursor.dense_monomial}
+class Speller(NamedTuple):
+    """The monomials of one call, to tokens and back."""
+
+    names: tuple[str, ...]
+    is_dense: bool
+
+    def write(self, monomial: Monomial) -> Tokens:
+        return (v.dense_tokens if self.is_dense else v.sparse_tokens)(monomial, self.names)
+
+    def read(self, cursor: Cursor) -> Monomial:
+        return cursor.dense_monomial(self.names) if self.is_dense else cursor.sparse_monomial(self.names)
 
 
 class Layout(Settings, frozen=True):
@@ -53,15 +65,20 @@ class Layout(Settings, frozen=True):
             case Halve(power):
                 tokens = [v.HALVE, *v.exponent_tokens(power)]
             case Distribute(left, right):
-                names = variables_of(left + right)
-                self.monomial(_highest(left, right, names), names)  # the output must be in range too
-                tokens = [v.DISTRIBUTE, *self._listed(left, v.LEFT, names), *self._listed(right, v.RIGHT, names)]
+                speller = self.speller(call)
+                tokens = [v.DISTRIBUTE, *self._listed(left, v.LEFT, speller), *self._listed(right, v.RIGHT, speller)]
             case Collect(terms):
-                tokens = [v.COLLECT, *self._listed(terms, v.LEFT, variables_of(terms))]
+                tokens = [v.COLLECT, *self._listed(terms, v.LEFT, self.speller(call))]
         return (*tokens, GO)
 
-    def monomial(self, monomial: Monomial, names: tuple[str, ...]) -> Tokens:
-        return _WRITE[self.monomials](monomial, names)
+    def speller(self, call: Distribute | Collect) -> Speller:
+        """Raises OutOfRange if the call's input or its output has no spelling."""
+        highest = _highest(call)
+        fits = len(highest) <= len(v.POWERS) and all(exponent < len(v.POWERS[0]) for _, exponent in highest)
+        is_dense = fits if self.monomials is Monomials.MIXED else self.monomials is Monomials.DENSE
+        speller = Speller(tuple([name for name, _ in highest]), is_dense)
+        speller.write(highest)
+        return speller
 
     def coefficient(self, value: Number) -> Tokens:
         return v.coefficient_tokens(value) if self.arithmetic is Arithmetic.OWN else ()
@@ -87,28 +104,31 @@ class Layout(Settings, frozen=True):
         if not output:
             raise Malformed("the output is empty or never ends")
         cursor = Cursor(output)
-        terms = self._groups(cursor, call.terms) if isinstance(call, Collect) else self._pairs(cursor, *call)
+        speller = self.speller(call)
+        terms = (
+            self._groups(cursor, speller, *call) if isinstance(call, Collect) else self._pairs(cursor, speller, *call)
+        )
         # The network cannot see cancellation when it sees no coefficient, so the calculator drops zero terms.
         return tuple([term for term in terms if term.coefficient or self.arithmetic is Arithmetic.OWN]) or ZERO
 
-    def _listed(self, terms: Terms, labels: range, names: tuple[str, ...]) -> list[int]:
+    def _listed(self, terms: Terms, labels: range, speller: Speller) -> list[int]:
         tokens: list[int] = []
         for label, term in zip(labels, terms, strict=False):
-            tokens += label, *self.monomial(term.monomial, names), *self.coefficient(term.coefficient)
+            tokens += label, *speller.write(term.monomial), *self.coefficient(term.coefficient)
         return tokens
 
-    def _pairs(self, cursor: Cursor, left: Terms, right: Terms) -> list[Term]:
-        names, own, pairs = variables_of(left + right), self.arithmetic is Arithmetic.OWN, []
+    def _pairs(self, cursor: Cursor, speller: Speller, left: Terms, right: Terms) -> list[Term]:
+        own, pairs = self.arithmetic is Arithmetic.OWN, []
         while not cursor.at_end():
             b, a = right[cursor.take(v.RIGHT, len(right))], left[cursor.take(v.LEFT, len(left))]
-            monomial = _READ[self.monomials](cursor, names)
+            monomial = speller.read(cursor)
             pairs.append(Term(cursor.coefficient() if own else a.coefficient * b.coefficient, monomial))
         return pairs
 
-    def _groups(self, cursor: Cursor, terms: Terms) -> list[Term]:
-        names, own, groups = variables_of(terms), self.arithmetic is Arithmetic.OWN, []
+    def _groups(self, cursor: Cursor, speller: Speller, terms: Terms) -> list[Term]:
+        own, groups = self.arithmetic is Arithmetic.OWN, []
         while not cursor.at_end():
-            monomial = _READ[self.monomials](cursor, names)
+            monomial = speller.read(cursor)
             total: Number = 0
             while True:
                 term = terms[cursor.take(v.LEFT, len(terms))]
@@ -145,7 +165,9 @@ def longest_output(source: Tokens) -> int:
     return rights * split + lefts * (len(source) - split)
 
 
-def _highest(left: Terms, right: Terms, names: tuple[str, ...]) -> Monomial:
-    """Each variable's highest exponent in the product."""
-    a, b = (dict(sorted([power for term in terms for power in term.monomial])) for terms in (left, right))
-    return tuple([(name, a.get(name, 0) + b.get(name, 0)) for name in names])
+def _highest(call: Distribute | Collect) -> Monomial:
+    """Each variable's highest exponent in the answer."""
+    highest: Counter[str] = Counter()
+    for terms in call:
+        highest.update(dict(sorted([power for term in terms for power in term.monomial])))
+    return tuple([(name, highest[name]) for name in sorted(highest, key=variable_order)])

@@ -7,8 +7,8 @@ from polyagent.agent.worked.calls import Answer, Call, Choice, Choose, Collect, 
 from polyagent.agent.worked.layout import Layout, outline
 from polyagent.agent.worked.plan import write_step
 from polyagent.env import teacher
-from polyagent.verifier.expression import Expression, Monomial, Number, monomial_order, variables_of
-from polyagent.verifier.order import next_site
+from polyagent.verifier.expression import Expression, Monomial, Number, monomial_order
+from polyagent.verifier.order import BENCHMARK, Style, next_site
 from polyagent.verifier.sites import substitute
 
 
@@ -26,7 +26,7 @@ def right_answer(call: Call) -> Answer:
             return teacher.collect(terms)
 
 
-def calls_in_proof(problem: Expression, layout: Layout) -> list[Call]:
+def calls_in_proof(problem: Expression, layout: Layout, style: Style = BENCHMARK) -> list[Call]:
     """Every call that a faultless policy makes."""
     calls: list[Call] = []
 
@@ -35,7 +35,7 @@ def calls_in_proof(problem: Expression, layout: Layout) -> list[Call]:
         return [right_answer(call) for call in asked]
 
     while not problem.is_normal:
-        problem = substitute(problem, drive(write_step(problem, layout.window), answer))
+        problem = substitute(problem, drive(write_step(problem, layout.window, style), answer))
     return calls
 
 
@@ -51,18 +51,18 @@ def example(call: Call, layout: Layout) -> Example:
         case Halve(power):
             target += *v.exponent_tokens(power // 2), v.ODD if power % 2 else v.EVEN
         case Distribute(left, right):
-            names = variables_of(left + right)
+            speller = layout.speller(call)
             for b_label, b in zip(v.RIGHT, right, strict=False):
                 for a_label, a in zip(v.LEFT, left, strict=False):
-                    monomial = layout.monomial(teacher.multiply_monomials(a.monomial, b.monomial), names)
+                    monomial = speller.write(teacher.multiply_monomials(a.monomial, b.monomial))
                     target += b_label, a_label, *monomial, *layout.coefficient(a.coefficient * b.coefficient)
         case Collect(terms):
-            names = variables_of(terms)
+            speller = layout.speller(call)
             groups: dict[Monomial, list[int]] = {}
             for index, term in enumerate(terms):
                 groups.setdefault(term.monomial, []).append(index)
             for group in sorted(groups, key=monomial_order):
-                target += layout.monomial(group, names)
+                target += speller.write(group)
                 total: Number = 0
                 for index in groups[group]:
                     total += terms[index].coefficient

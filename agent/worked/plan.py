@@ -1,14 +1,13 @@
 """Which calls make up a step.
 
 Code cuts a large site into windows, and joins what the network wrote. It does some of the work itself: it sorts the
-terms of a long site into ranges, copies the stretches of a long sum that need no merging, takes a divisor's reciprocal,
-and writes the 1 of a power 0. `aids.py` finds out when a step must say so.
+terms of a long site into ranges, takes a divisor's reciprocal, and writes the 1 of a power 0. `aids.py` finds out when
+a step must say so.
 """
 
-from bisect import bisect_left
 from collections import defaultdict
 from fractions import Fraction
-from itertools import chain, takewhile
+from itertools import takewhile
 from operator import itemgetter
 from typing import TypeVar
 
@@ -24,9 +23,11 @@ from polyagent.verifier.expression import (
     Monomial,
     Term,
     Terms,
+    all_terms,
     monomial_order,
     polynomial,
 )
+from polyagent.verifier.order import SCHOOL, Style, summands_at
 from polyagent.verifier.rules import halved_power
 from polyagent.verifier.sites import covered
 from polyagent.verifier.steps import Refusal, Rule, Site, Step
@@ -40,24 +41,25 @@ MAX_SITE_TERMS = 20_000
 LONG_SITE_TERMS = 64  # above this, code does more of the ordering, so that the work stays linear
 
 
-def write_step(state: Expression, window: int) -> Plan[Step]:
+def write_step(state: Expression, window: int, style: Style) -> Plan[Step]:
     rule, site = yield from _choose(state)
+    summands = summands_at(state, rule, site, style)
     try:
-        before = covered(state, rule, site)
+        before = covered(state, rule, site, summands=summands)
     except Refusal as refusal:
         raise Malformed(refusal.reason) from None
     factors = before.products[0]
-    if rule is Rule.FAC:
-        after = polynomial((yield from _collect(factors[0].terms, window)))
-    elif rule is Rule.SUM:
-        after = polynomial((yield from _add(factors[0].terms, before.products[1][0].terms, window)))
+    if rule is not Rule.MUL:
+        after = polynomial((yield from _collect(tuple(all_terms(before)), window)))
     elif len(factors) == 1:
         after = yield from _power(factors[0], window)
     else:
-        left, right = factors
-        divided = (Term(1 / Fraction(right.terms[0].coefficient)),) if right.power == DIVISOR else right.terms
-        after = polynomial((yield from _distribute(left.terms, divided, window)))
-    return Step(rule, site, after)
+        left, right = (factor.terms for factor in factors)
+        if factors[1].power == DIVISOR:
+            right = (Term(1 / Fraction(right[0].coefficient)),)
+        # A call goes through its first list for each term of its second, so school's order has them the other way.
+        after = polynomial((yield from _distribute(*((right, left) if style is SCHOOL else (left, right)), window)))
+    return Step(rule, site, after, summands)
 
 
 def in_smaller_windows(call: Call, is_long: bool) -> Plan[Terms] | None:
@@ -106,13 +108,6 @@ def _distribute(left: Terms, right: Terms, window: int) -> Plan[Terms]:
     return _joined(blocks)
 
 
-def _add(left: Terms, right: Terms, window: int) -> Plan[Terms]:
-    if len(left) + len(right) <= LONG_SITE_TERMS:
-        return _collect(left + right, window)
-    _require_small(len(left) + len(right))
-    return _merge(left, right, window, is_long=True)
-
-
 def _collect(terms: Terms, window: int) -> Plan[Terms]:
     _require_small(len(terms))
     if len(terms) > LONG_SITE_TERMS:
@@ -120,7 +115,7 @@ def _collect(terms: Terms, window: int) -> Plan[Terms]:
     runs = yield [Collect(chunk) for chunk in _chunks(terms, window)]
     while len(runs) > 1:
         pairs = zip(runs[::2], runs[1::2], strict=False)
-        merged = yield from together(_merge(a, b, window, is_long=False) for a, b in pairs)
+        merged = yield from together(_merge(a, b, window) for a, b in pairs)
         runs = merged + runs[2 * len(merged) :]
     return _joined(runs)
 
@@ -151,16 +146,12 @@ def _fitted(like: Terms, window: int) -> Plan[Terms]:
     return like
 
 
-def _merge(left: Terms, right: Terms, window: int, is_long: bool) -> Plan[Terms]:
+def _merge(left: Terms, right: Terms, window: int) -> Plan[Terms]:
     """Merge two sorted runs. Each window shows the heads of both, and all windows go in one batch."""
     calls: list[Call] = []
     ends: list[_Order | None] = []
-    copied: list[Terms] = []  # before each window
     i = j = 0
     while i < len(left) and j < len(right):
-        ahead_left, ahead_right = (_ahead(left, i, right[j]), _ahead(right, j, left[i])) if is_long else ((), ())
-        copied.append(ahead_left + ahead_right)
-        i, j = i + len(ahead_left), j + len(ahead_right)
         a = left[i : i + max(window // 2, window - (len(right) - j))]
         b = right[j : j + window - len(a)]
         # Past the first place where a run is cut off, its unseen terms may belong in between.
@@ -172,14 +163,7 @@ def _merge(left: Terms, right: Terms, window: int, is_long: bool) -> Plan[Terms]
         calls.append(Collect(a + b))
         ends.append(end)
         i, j = i + used_left, j + used_right
-    written = map(_down_to, ends, (yield calls))
-    return _joined([*chain.from_iterable(zip(copied, written, strict=True)), left[i:], right[j:]])
-
-
-def _ahead(run: Terms, start: int, other: Term) -> Terms:
-    """The stretch of a run that comes before the other run's next term, less one term for the network to place."""
-    stop = bisect_left(run, monomial_order(other.monomial), start, key=lambda term: monomial_order(term.monomial))
-    return run[start : max(start, stop - 1)]
+    return _joined([*map(_down_to, ends, (yield calls)), left[i:], right[j:]])
 
 
 def _down_to(end: _Order | None, terms: Terms) -> Terms:

@@ -14,6 +14,7 @@ from polyagent.agent.worked.calls import Answer, Call
 from polyagent.agent.worked.layout import Layout
 from polyagent.agent.worked.plan import write_step
 from polyagent.verifier.expression import Expression
+from polyagent.verifier.order import BENCHMARK, Style
 
 
 class _Detour(NamedTuple):
@@ -28,6 +29,7 @@ class _Detour(NamedTuple):
 class UnaidedPolicy:
     decode: Decode
     layout: Layout
+    style: Style = BENCHMARK
 
     def propose(self, states: Sequence[Expression], beam: int) -> list[list[Proposal]]:
         return drive(together(self._ranked(state, beam) for state in states), self.decode)
@@ -57,12 +59,13 @@ class UnaidedPolicy:
                 beams.append(ranked)
             return [layout.answer(call, found.tokens) for call, found in zip(calls, taken[start:], strict=True)]
 
-        return (yield from proposal_for(state, layout, answer, taken, is_bound=beam == 1))
+        return (yield from proposal_for(state, layout, self.style, answer, taken, is_bound=beam == 1))
 
 
 def proposal_for(
     state: Expression,
     layout: Layout,
+    style: Style,
     answer: Callable[[list[Call]], Asking[Request, list[Answer]]],
     taken: list[Hypothesis],
     is_bound: bool,
@@ -75,7 +78,7 @@ def proposal_for(
         return answers
 
     try:
-        step = yield from relay(write_step(state, layout.window), noted)
+        step = yield from relay(write_step(state, layout.window, style), noted)
         proposal = Proposal(step, 0.0, aids=aids(state, step, given, layout.arithmetic))
     except Malformed as reason:
         proposal = Proposal(None, 0.0, note=f"malformed: {reason}")

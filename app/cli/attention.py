@@ -23,7 +23,10 @@ def attention(
     variant: Variant = None,
     variables: Variables = "",
 ) -> None:
-    """Show which input tokens each output token attends to, in the first step of a proof."""
+    """Show what the network attends to in a step.
+
+    For the first step of a proof, this gives the input tokens that each output token attends to.
+    """
     state, *other_side = to_problem(expression, variables).sides
     if other_side:
         raise InputError("give one expression, not an identity")

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from polyagent.cli.files import matching_files, read_text
 from polyagent.cli.options import BAD_INPUT, NOT_PROVED, PROVED, Json, Variables
 from polyagent.display.console import console, say
+from polyagent.env.files import matching_files, read_text
 from polyagent.verifier.reading import InputError
 from polyagent.verifier.reading.errors import printable
 
@@ -28,7 +28,9 @@ def check(
     variables: Variables = "",
     as_json: Json = False,
 ) -> None:
-    """Check working line by line: one expression a line, the problem first, and --- between derivations.
+    """Mark written working, or replay saved proofs.
+
+    Working has one expression a line, the problem first, and --- between derivations.
 
     Exit status: 0 finished, 1 wrong or unfinished, 2 unreadable.
     """

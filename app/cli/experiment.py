@@ -5,22 +5,25 @@ from typing import Annotated, Any
 
 from typer import Option, Typer
 
-from polyagent.cli.options import Configs, Device, Json
+from polyagent.cli.options import Device, Json, Workers
 from polyagent.display.console import say
 
-experiment = Typer(help="The paper's side experiments.", no_args_is_help=True, rich_markup_mode=None)
+experiment = Typer(help="Run the paper's side experiments.", no_args_is_help=True, rich_markup_mode=None)
 
 
 @experiment.command()
 def space(
-    config: Configs = None,
+    config: Annotated[list[str] | None, Option(metavar="NAME|PATH", help="A configuration; repeatable.")] = None,
     variables: Annotated[int, Option(metavar="N")] = 1,
     draws: Annotated[int, Option(min=1, max=100_000_000, metavar="N", help="For each of the two sets.")] = 5_000_000,
     seed: Annotated[int, Option(metavar="N")] = 0,
-    workers: Annotated[int | None, Option(min=1, metavar="N", help="By default, one for each usable core.")] = None,
+    workers: Workers = None,
     as_json: Json = False,
 ) -> None:
-    """Estimate how many starts and endpoints there are, as in Table 2. By default for small-coeff."""
+    """Estimate how many problems there are.
+
+    This counts starts and endpoints, as in the paper's Table 2. By default it is for small-coeff.
+    """
     from polyagent.env.problems.configs import load_config
     from polyagent.experiments import space_rows
 
@@ -41,7 +44,10 @@ def arithmetic(
     device: Device = "auto",
     as_json: Json = False,
 ) -> None:
-    """Train a network to add or multiply two numbers, and test it, as in appendix G. No weights are kept."""
+    """Train and test a network on arithmetic.
+
+    It adds or multiplies two numbers, as in the paper's appendix G. No weights are kept.
+    """
     from polyagent.experiments import arithmetic_rows
 
     rows = arithmetic_rows(operation or (), digits, order, recipe, tokens, pairs, seed, device)

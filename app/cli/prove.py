@@ -1,11 +1,13 @@
 """`polyagent prove`."""
 
+from functools import partial
 from typing import Annotated
 
 from typer import Argument, Option
 
-from polyagent.cli.jobs import File, Job, Output, StepSize, Verbose, Worker, WrittenAs, answer
-from polyagent.cli.options import Beam, Device, Json, Notation, Variables, Variant
+from polyagent.cli.jobs import File, Job, PolicyName, StepSize, Verbose, Worker, WrittenAs, answer
+from polyagent.cli.options import Beam, Device, Json, Notation, Variables, Variant, Workers
+from polyagent.cli.output import Output
 from polyagent.problem import to_task
 
 
@@ -16,17 +18,23 @@ def prove(
     effort: Annotated[float, Option(metavar="N", help="Let the search for a witness do N times the work.")] = 1,
     granularity: StepSize = None,
     variables: Variables = "",
+    policy: PolicyName = None,
     beam: Beam = 5,
     checkpoint: Annotated[str | None, Option(metavar="NAME|PATH", help="The weights; by default general.")] = None,
     notation: Notation = None,
     variant: Variant = None,
     device: Device = "cpu",
-    policy_only: Annotated[bool, Option("--policy-only", help="Fail in place of using the exact rules.")] = False,
+    workers: Workers = None,
+    policy_only: Annotated[
+        bool, Option("--policy-only", help="Lift the network's budget, and fail in place of using the rules.")
+    ] = False,
     verbose: Verbose = False,
     written_as: WrittenAs = None,
     as_json: Json = False,
 ) -> None:
-    """Bring a polynomial to normal form, or prove an identity, an inequality or a consequence, in verified steps.
+    """Expand a polynomial, or prove a theorem.
+
+    The theorem may be an identity or an inequality, with or without hypotheses. Every step is verified.
 
     Exit status: 0 proved, 1 false or not proved, 2 bad input.
     """
@@ -34,7 +42,8 @@ def prove(
     def prover() -> Worker:
         from polyagent.proving import Prover
 
-        return Prover(granularity, beam, checkpoint, device, policy_only, None, notation, variant, effort)
+        return Prover(granularity, beam, checkpoint, device, policy_only, policy, notation, variant, effort)
 
-    job = Job(lambda text: to_task(text, variables, given or ()), prover, "Proving", "proved", "false or not proved")
-    answer(job, words, file, Output.of(written_as, as_json, verbose))
+    read = partial(to_task, variables=variables, given=given or (), granularity=granularity)
+    job = Job(read, prover, "Proving", "proved", "false or not proved")
+    answer(job, words, file, Output.of(written_as, as_json, verbose), workers)

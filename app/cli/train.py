@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from polyagent.cli.options import Configs, Device, Notation, Variant
+from polyagent.cli.options import Configs, Device, Notation, ProblemsFile, Variant
 from polyagent.display.console import warn
 from polyagent.display.training import follow, report
 from polyagent.verifier.steps import Granularity
@@ -13,11 +13,16 @@ from polyagent.verifier.steps import Granularity
 def train(
     recipe: Annotated[str | None, Option(help="A shipped recipe, such as general, or a TOML file.")] = None,
     config: Configs = None,
+    problems: ProblemsFile = None,
     variables: Annotated[int | None, Option(help="Variables in the configurations' problems.")] = None,
     notation: Notation = None,
     granularity: Annotated[Granularity | None, Option(help="coarse or fine trains a whole-state layout.")] = None,
     variant: Variant = None,
     curriculum: Annotated[str | None, Option(metavar="C|C2|C4|PATH", help="A mastering-rate curriculum.")] = None,
+    learn_from: Annotated[
+        str | None,
+        Option(metavar="teacher|verifier", help="With the verifier, the network sees no answer. Needs --init."),
+    ] = None,
     tokens: Annotated[int | None, Option(min=1, help="The budget, in place of the recipe's.")] = None,
     minutes: Annotated[float, Option(min=0, help="A budget in time instead.", show_default=False)] = 0,
     seed: Annotated[int | None, Option(help="Decides the first weights and the examples; by default 0.")] = None,
@@ -33,11 +38,15 @@ def train(
         bool | None, Option("--compile/--no-compile", help="By default, long runs compile if they can.")
     ] = None,
 ) -> None:
-    """Train a policy on examples made on the fly. Under torchrun, its processes train together."""
+    """Train a network.
+
+    Its examples are made as it goes. Under torchrun, the processes train one network together.
+    """
     from polyagent.agent.recipes.choices import LayoutChoice, RecipeChoice
     from polyagent.training import checkpoint_path, open_run
 
-    choice = RecipeChoice(recipe, config or None, variables, LayoutChoice(notation, granularity, variant), curriculum)
+    layout = LayoutChoice(notation, granularity, variant)
+    choice = RecipeChoice(recipe, config or None, variables, layout, curriculum, problems, learn_from, init)
     out = checkpoint_path(destination, choice.recipe)
     with open_run(
         choice,
@@ -45,7 +54,6 @@ def train(
         tokens=tokens,
         minutes=minutes,
         seed=seed,
-        init=init,
         resume=resume,
         overwrite=overwrite,
         device=device,

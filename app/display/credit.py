@@ -15,7 +15,7 @@ _FALLBACKS = {Author.RULES: "the exact rules", Author.SYMPY: "SymPy"}
 
 def credit(step: ProofStep) -> Text:
     if step.by in _FALLBACKS:
-        return Text(f"by {_FALLBACKS[step.by]} (fallback)", "yellow")
+        return Text(f"by {_FALLBACKS[step.by]}" + " (fallback)" * bool(step.refused), "yellow")
     parts = [Text("by the policy and calculator" if Aid.CALCULATOR in step.aids else "by the policy")]
     if step.retries:
         parts.append(Text(f"{step.retries:,} {'retries' if step.retries > 1 else 'retry'}", "yellow"))
@@ -33,6 +33,8 @@ def summary(steps: Sequence[ProofStep]) -> str:
     if fallbacks := len(steps) - len(own):
         shares = {name: sum(step.by is author for step in steps) for author, name in _FALLBACKS.items()}
         authors = " and ".join(f"{count:,} by {name}" for name, count in shares.items() if count)
+        if len(steps) in shares.values():
+            authors = "all " * (len(steps) > 1) + authors.partition(" ")[2]
     else:
         authors = "all by the policy" if len(steps) > 1 else "by the policy"
     retried = sum(step.retries > 0 for step in own)

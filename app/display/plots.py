@@ -1,18 +1,15 @@
-"""Pictures: calibration, a curriculum, and attention."""
+"""Pictures of training runs, and of attention."""
 
 import json
-from math import isfinite
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
 
-from polyagent.agent.evaluation.metrics import precision_curve, reliability
 from polyagent.env.settings import SettingsError
 
 if TYPE_CHECKING:
-    from polyagent.agent.evaluation.results import Results
     from polyagent.agent.paper.attention import AttentionMap
 
 
@@ -23,41 +20,19 @@ def require_plottable(path: Path) -> None:
         raise SettingsError(f"cannot plot to {path}: there is no folder {path.parent}")
 
 
-def plot_calibration(report: "Results", path: Path) -> None:
-    require_plottable(path)
-    steps = [step for cell in report.cells for step in cell.record.steps]
-    rollouts = [rollout for cell in report.cells for rollout in cell.record.rollouts]
-    figure = Figure(figsize=(13, 4.2), layout="constrained")
-    diagram, histogram, curve = (figure.add_subplot(1, 3, place) for place in (1, 2, 3))
-
-    diagram.plot([0, 1], [0, 1], ":", color="grey")
-    for label, outputs in (("steps", steps), ("rollouts", rollouts)):
-        bins = reliability(outputs)
-        (line,) = diagram.plot([b.probability for b in bins], [b.accuracy for b in bins], "o-", label=label)
-        for size, *place in bins:
-            offset = (0, 6 if label == "steps" else -12)
-            style = {"fontsize": 7, "color": line.get_color(), "ha": "center", "textcoords": "offset points"}
-            diagram.annotate(f"{size:,}", (place[0], place[1]), offset, **style)  # type: ignore[arg-type]
-        curve.plot(*zip(*precision_curve(outputs), strict=True), label=label)
-    diagram.set(title="Reliability, with the size of each bin", xlabel="Probability p1", ylabel="Share that is right")
-    curve.set(title="Precision against sure rate", xlabel="Sure rate (%)", ylabel="Precision (%)")
-    curve.ticklabel_format(useOffset=False)
-
-    finite = [step for step in steps if isfinite(step.confidence)]
-    groups = [[step.confidence for step in finite if step.right == right] for right in (True, False)]
-    histogram.hist(
-        groups, 40, histtype="stepfilled", alpha=0.7, color=["C2", "C3"], label=["right", "wrong"], log=bool(finite)
-    )
-    histogram.axvline(report.protocol.threshold, linestyle="--", color="black", label="threshold")
-    histogram.set(title="Confidence of steps", xlabel="ln(p1/p2)", ylabel="Steps")
-
-    for axes in (diagram, histogram, curve):
-        axes.legend()
-    protocol = report.protocol
-    figure.suptitle(
-        f"{protocol.policy}: {protocol.outputs}, beam {protocol.beam}, {protocol.split} split",
-        parse_math=False,
-    )
+def plot_learning(log: Path, path: Path) -> None:
+    """For a run that learns from the verifier."""
+    points = list(map(json.loads, log.read_text(encoding="utf-8").splitlines()))
+    scored = [point for point in points if point["validation_proofs"]]
+    rounds = [entry for point in points for entry in point["rounds"]]
+    figure = Figure(figsize=(8, 5.5), layout="constrained")
+    accuracy, search = figure.subplots(2, sharex=True)
+    accuracy.plot([point["steps"] for point in scored], [point["validation_accuracy"] for point in scored], ".-")
+    accuracy.set(title="Learning from the verifier alone", ylabel="Greedy proofs right (%)", ylim=(0, 100))
+    for key, label in (("accepted", "accepted by the kernel"), ("found_by_search", "of those, found only by search")):
+        search.plot([entry["steps"] for entry in rounds], [entry[key] for entry in rounds], label=label)
+    search.set(xlabel="Training steps", ylabel="Outputs in a round", ylim=(0, None))
+    search.legend()
     figure.savefig(path, dpi=110)
 
 

@@ -10,7 +10,7 @@ from polyagent.display.credit import credit, summary
 from polyagent.display.factors import factored
 from polyagent.verifier.decimals import Write
 from polyagent.verifier.expansion import normal_form
-from polyagent.verifier.expression import ZERO, Term, Terms, polynomial
+from polyagent.verifier.expression import ZERO, Term, Terms, all_terms, polynomial
 from polyagent.verifier.methods import explain
 from polyagent.verifier.outcome import Factored, Outcome
 from polyagent.verifier.phrases import phrase_of
@@ -80,7 +80,7 @@ def _changed(marked: str) -> Text:
 
 
 def _verdict(steps: list[ProofStep], outcome: Outcome, width: int, write: Write) -> Iterator[Text]:
-    if not outcome.complete:
+    if not (outcome.complete or outcome.counterexample):
         done = "factored" if isinstance(outcome, Factored) else "proved"
         yield Text(f"✗ Not {done}: the kernel accepted no proposal for the next step.", "bold red")
     elif isinstance(outcome, Factored):
@@ -90,7 +90,9 @@ def _verdict(steps: list[ProofStep], outcome: Outcome, width: int, write: Write)
         point = ", ".join(f"{name} = {value}" for name, value in example.point.items())
         left, right = (shorten(write(show_number(value)), 60) for value in (example.left, example.right))
         values = f"the left side is {left} and the right side is {right}"
-        yield from hanging(Text("Left − right  ", "dim"), Text(write(show_terms(example.difference)), "bold"), width)
+        gap = write(show_terms(example.difference))
+        shown = Text(gap if outcome.complete else shorten(gap, LONGEST_CHANGE), "bold")
+        yield from hanging(Text("Left − right  ", "dim"), shown, width)
         yield from hanging(Text(), Text(f"At {point} {values}." if point else f"Here {values}."), width)
         for advice in _advice(outcome, example.difference):
             yield from hanging(Text(), Text(advice), width)
@@ -106,10 +108,15 @@ def _verdict(steps: list[ProofStep], outcome: Outcome, width: int, write: Write)
 
 def _advice(outcome: Outcome, difference: Terms) -> Iterator[str]:
     """For a false identity that was probably meant as something else."""
-    degrees = [max(sum(n for _, n in term.monomial) for term in side.right.terms or ()) for side in outcome.sides]
+    degrees = [max(sum(n for _, n in term.monomial) for term in all_terms(side.right)) for side in outcome.sides]
     if unit := next((name for name in ("i", "I", "j") if _vanishes_with_unit(difference, name)), None):
         yield f'It holds when {unit}^2 = -1: add --given "{unit}^2 = -1".'
-    elif len(outcome.variables) == 1 and difference[0].monomial and (min(degrees) == 0 or max(degrees) == 1):
+    elif (
+        len(outcome.variables) == 1
+        and outcome.complete
+        and difference[0].monomial
+        and (min(degrees) == 0 or max(degrees) == 1)
+    ):
         yield "So this is not an identity. To prove what follows from it, put it after --given."
 
 

@@ -38,6 +38,11 @@ def report(run: "Run", status: "Status") -> None:
     valid = "" if status.accuracy is None else f"; validation accuracy {status.accuracy:.1f}% on {status.proofs} proofs"
     say(f"Trained on {done.tokens:,} tokens in {done.examples:,} examples{valid}.")
     say(f"Wrote {run.out} and {log}.")
+    if done.recipe.learn_from == "verifier":
+        from polyagent.display.plots import plot_learning
+
+        plot_learning(log, picture := beside(run.out, "learning.png"))
+        say(f"Drew the learning curve in {picture}.")
     if done.recipe.curriculum.edges:
         from polyagent.display.plots import plot_curriculum
 

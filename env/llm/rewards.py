@@ -1,18 +1,16 @@
 """Rewards for language models. No completion makes them raise or run long, and they need no signal or timer."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from functools import lru_cache
-from typing import Any
 
 from polyagent.env.llm.answers import earns
 from polyagent.env.llm.factoring_task import FactoringTask
 from polyagent.env.llm.steps import StepReward, shares
 from polyagent.env.llm.task import SPARE_CHARACTERS, SPARE_WORK, Reader, Task
 from polyagent.env.llm.thinking import without_thinking
-from polyagent.env.prefix import Notation, to_infix
 from polyagent.env.problems.families import proof_goal
-from polyagent.verifier.goals import EXPANDED, FACTORED
+from polyagent.verifier.goals import FACTORED
 from polyagent.verifier.limits import Budget
 from polyagent.verifier.reading import InputError, declared_names, read
 
@@ -22,7 +20,7 @@ _BARE_FORMULA = re.compile(r"(?:[0-9(a-z]|-(?! ))(?:[-+*^()0-9 ]++|(?<![a-z])[a-
 
 def reward(problem: str, completion: str, *, goal: str = "expanded", variables: str | Iterable[str] = ()) -> float:
     """1.0 for a finished, right answer, and otherwise 0.0. A problem that cannot be read raises InputError."""
-    task, text = _task_for(problem, goal, declared_names(variables)), _visible(completion)
+    task, text = _task_for(problem, goal, declared_names(variables)), visible(completion)
     return float(_is_bare_answer(text, task) or earns(task.formulas_in(text), Reader(task)))
 
 
@@ -35,29 +33,7 @@ def step_rewards(
     detours earn nothing. Nor does anything after a wrong finished answer.
     """
     task = _task_for(problem, goal, declared_names(variables))
-    return list(shares(task.formulas_in(_visible(completion)), task))
-
-
-def trl_reward(
-    completions: Sequence[str | Sequence[Mapping[str, Any]]],
-    problem: Sequence[str | None],
-    notation: Sequence[str | None] | None = None,
-    goal: Sequence[str | None] | None = None,
-    **unused: Any,
-) -> list[float | None]:
-    """A reward function for TRL's GRPOTrainer, which passes each column of the data set as a keyword.
-
-    A row without a problem belongs to some other task. It gets None, which the trainer leaves out of that row's sum.
-    """
-    notations = notation or [Notation.INFIX] * len(problem)
-    # A data set may have a column of this name for some other use, so any other value means expanding.
-    goals = [FACTORED if aim == FACTORED else EXPANDED for aim in goal or [None] * len(problem)]
-    return [
-        reward(to_infix(text) if written == Notation.PREFIX else text, _text_of(completion), goal=aim)
-        if isinstance(text, str) and text.strip()
-        else None
-        for text, written, aim, completion in zip(problem, notations, goals, completions, strict=True)
-    ]
+    return list(shares(task.formulas_in(visible(completion)), task))
 
 
 @lru_cache(maxsize=256)  # a trainer scores many completions of one problem in a row
@@ -75,15 +51,6 @@ def _is_bare_answer(text: str, task: Task) -> bool:
         return False
 
 
-def _text_of(completion: str | Sequence[Mapping[str, Any]]) -> str:
-    """Of a conversation, only the model's last message counts: not a tool's reply."""
-    if not isinstance(completion, list | tuple):
-        return completion if isinstance(completion, str) else ""
-    contents = [message.get("content") for message in completion if message.get("role", "assistant") == "assistant"]
-    content = contents[-1] if contents else ""
-    return "".join(part.get("text") or "" for part in content) if isinstance(content, list) else content or ""
-
-
-def _visible(completion: object) -> str:
+def visible(completion: object) -> str:
     is_usable = isinstance(completion, str) and len(completion) <= MAX_COMPLETION
     return without_thinking(str(completion)) if is_usable else ""

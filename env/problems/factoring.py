@@ -41,13 +41,6 @@ class Tier(StrEnum):
     HARD = "hard"
 
 
-def problems_to_factor(tier: Tier, split: Split, seed: int) -> Iterator[Expression]:
-    """The endless, reproducible stream of one tier."""
-    rng = Random(f"factoring {tier} {split} {seed}")
-    while True:
-        yield drawn_problem(tier, split, rng)
-
-
 def drawn_problem(tier: Tier, split: Split, rng: Random) -> Expression:
     """Multiplied out, and within the size limit. A prime, whose only common factor was -1, would take no step."""
     while excess_of(problem := polynomial(expand(drawn_product(tier, split, rng)))) or is_prime(problem):

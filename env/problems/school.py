@@ -54,6 +54,11 @@ _PATTERNS = {
     Kind.FRACTIONS: ("12(Px ± Q)", "(x ± P)^2", "(Px + A)(Px - A)", "(Px^M)(Kx^N)", "(x ± P)(x ± Q)"),
     Kind.DECIMALS: ("10(Ux ± V)", "U(Ax ± B)", "(x ± U)^2", "(x ± U)(x ± V)", "Ux ± Ay ± Vx ± By"),
 }
+# Problems of one or two steps, of which a small language model gets some right.
+_EASY_PATTERNS = (
+    *("Ax + Bx", "Kx - x", "x + A + B", "Ax + B + Cx", "Ax + By + Cx"),
+    *("K(x ± A)", "M(Ax + B)", "x(x + A)", "K(Lx)", "(Mx)(Lx)", "(x + M)(x + N)"),
+)
 _NUMBERS = {
     capital: numbers.split()
     for capitals, numbers in {
@@ -84,11 +89,25 @@ def school_problems(kind: Kind, split: Split, seed: int) -> Iterator[Expression]
     rng = Random(f"school {kind} {split} {seed}")
     while True:
         if kind.goal is EXPANDED:
-            problem = read(_filled(_pick(rng, _PATTERNS[kind]), rng))
-            if split_of(teacher.expand(problem)) is split:
-                yield problem
+            yield _drawn(_PATTERNS[kind], split, rng)
         elif _is_small(problem := drawn_problem(Tier.SCHOOL, split, rng)) and _kind_to_factor(problem) is kind:
             yield problem
+
+
+def school_problem(split: Split, rng: Random) -> Expression:
+    """An exercise of any kind that is to be expanded."""
+    return _drawn(_PATTERNS[Kind(_pick(rng, list(_PATTERNS)))], split, rng)
+
+
+def easy_problem(split: Split, rng: Random) -> Expression:
+    return _drawn(_EASY_PATTERNS, split, rng)
+
+
+def _drawn(patterns: Sequence[str], split: Split, rng: Random) -> Expression:
+    while True:
+        problem = read(_filled(_pick(rng, patterns), rng))
+        if split_of(teacher.expand(problem)) is split:
+            return problem
 
 
 def _filled(pattern: str, rng: Random) -> str:

@@ -1,9 +1,7 @@
 """The size of a problem space, estimated as in the paper's Table 2: |S1| × |S2| / collisions."""
 
 import hashlib
-import multiprocessing
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from random import Random
 from typing import NamedTuple
@@ -11,12 +9,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from polyagent.env.cpus import usable_cpus
 from polyagent.env.problems.configs import Config
 from polyagent.env.problems.sampler import Sampler
+from polyagent.env.processes import in_processes, workers_for
 
 DRAWS_PER_LOT = 20_000
-MOST_WORKERS = 32
 
 Hashes = NDArray[np.uint64]  # eight bytes an item; two sets of 5M collide by accident about once in a million runs
 
@@ -48,8 +45,7 @@ def measure_space(
     Sampler(config, variables, Random()).draw()  # bad settings fail here and not in a worker
     lots = [(half, start) for half in range(2) for start in range(0, draws, DRAWS_PER_LOT)]
     hashes = np.empty((2, draws, 2), np.uint64)  # set, draw, start or endpoint
-    with ProcessPoolExecutor(workers or min(usable_cpus(), MOST_WORKERS), multiprocessing.get_context("spawn")) as pool:
-        drawn = pool.map(partial(_lot, config, variables, draws, seed), lots)
+    with in_processes(partial(_lot, config, variables, draws, seed), lots, workers_for("cpu", workers)) as drawn:
         for done, ((half, start), lot) in enumerate(zip(lots, drawn, strict=True), 1):
             hashes[half, start : start + len(lot)] = lot
             on_progress(done / len(lots))

@@ -1,35 +1,56 @@
 """The problems that a model is trained and validated on: the `[problems]` table of a recipe."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import StrEnum
-from itertools import count
+from functools import lru_cache
+from itertools import count, cycle
 from random import Random
+
+from msgspec.structs import replace
 
 from polyagent.env.problems.configs import Config
 from polyagent.env.problems.factoring import Tier, drawn_product
+from polyagent.env.problems.families import Family, PaperFamily, SyntheticFamily
+from polyagent.env.problems.listed import read_listing
 from polyagent.env.problems.numbers import Numbers
-from polyagent.env.problems.sampler import MAX_VARIABLES, Sampler, Split, problems
-from polyagent.env.problems.wide import wide_problem
+from polyagent.env.problems.sampler import MAX_VARIABLES, Sampler, Split, problems, split_of
 from polyagent.env.settings import Settings, SettingsError
+from polyagent.env.teacher import expand
 from polyagent.verifier.expression import Expression, variables_of
+from polyagent.verifier.goals import EXPANDED, FACTORED, Goal
 
 _ATTEMPTS = 20_000
+_TO_FACTOR = "factoring-"
 
 
 class Source(StrEnum):
-    WIDE = "wide"
     PAPER = "paper"
+    EASY = "easy"
+    SCHOOL = "school"
+    WIDE = "wide"
+    FILE = "file"
     NUMBERS = "numbers"
     SCHOOL_FACTORING = "factoring-school"
     HARD_FACTORING = "factoring-hard"
+    FILE_FACTORING = "factoring-file"
 
+    @staticmethod
+    def of(family: str, goal: Goal) -> "Source":
+        return Source(_TO_FACTOR * (goal is FACTORED) + family)
 
-TIERS = {Source.SCHOOL_FACTORING: Tier.SCHOOL, Source.HARD_FACTORING: Tier.HARD}
+    @property
+    def goal(self) -> Goal:
+        return FACTORED if self.startswith(_TO_FACTOR) else EXPANDED
+
+    @property
+    def family(self) -> str:
+        return self.removeprefix(_TO_FACTOR)
 
 
 class Problems(Settings, frozen=True):
     source: Source = Source.WIDE
     configs: tuple[Config, ...] = ()  # for the paper's sampler; one that is listed twice is drawn twice as often
+    file: str = ""  # the path of the user's own problems
     variables: int = 2
     leans: tuple[float, ...] = (0.0,)  # each problem takes one of these; see Sampler
     degree_lean: float = 0.0
@@ -41,6 +62,8 @@ class Problems(Settings, frozen=True):
     def __post_init__(self) -> None:
         if (self.source is Source.PAPER) != bool(self.configs):
             raise SettingsError('source = "paper" and a list of configs go together')
+        if (self.source.family == Source.FILE) != bool(self.file):
+            raise SettingsError('source = "file" or "factoring-file" and the key file go together')
         if not 1 <= self.variables <= MAX_VARIABLES:
             raise SettingsError(f"variables must be from 1 to {MAX_VARIABLES}")
         if not self.leans or min(*self.leans, self.degree_lean) < 0 or not 0 < self.choose_share <= 1:
@@ -48,9 +71,20 @@ class Problems(Settings, frozen=True):
         if not 0 <= self.separated_share <= 1:
             raise SettingsError("separated_share must be from 0 to 1")
 
-    def for_training(self, rng: Random, symbolic: bool = False) -> Expression:
+    def of_families(self, families: Sequence[Family], file: str | None) -> "Problems":
+        """These settings, with other problems. `file` is the path of a family that the user listed."""
+        configs = tuple([family.config for family in families if isinstance(family, PaperFamily)])
+        if len(configs) == len(families):
+            return replace(self, source=Source.PAPER, configs=configs, file="")
+        if len(families) > 1:
+            raise SettingsError("a run takes one family of problems, or several of the paper's configurations")
+        source = Source.of(Source.FILE if file else families[0].name, families[0].goal)
+        return replace(self, source=source, configs=(), file=file or "")
+
+    def for_training(self, rng: Random, symbolic: bool = False, with_answer: bool = True) -> Expression:
+        """With its answer, a drawn problem to factor comes as the product that it was made from."""
         if self.source is not Source.PAPER:
-            return self._unconfigured(Split.TRAIN, rng)
+            return self._unconfigured(Split.TRAIN, rng, with_answer)
         for _ in range(_ATTEMPTS):
             config, lean = rng.choice(self.configs), rng.choice(self.leans)
             separated = self.separated_share > 0 and rng.random() < self.separated_share
@@ -61,14 +95,31 @@ class Problems(Settings, frozen=True):
                 return problem
         raise SettingsError(f"the limits of {config.name} leave no problem with all {self.variables} variables")
 
-    def for_validation(self, symbolic: bool = False) -> list[Iterator[Expression]]:
+    def for_validation(self, symbolic: bool = False, with_answer: bool = True) -> list[Iterator[Expression]]:
         """An endless stream for each configuration, the same in every run."""
+        if self.file:
+            _, held_out = _split_file(self.file, self.source.goal)
+            return [cycle(held_out)] if held_out else []
         if self.source is not Source.PAPER:
             rng = Random("validation")
-            return [(self._unconfigured(Split.VALIDATION, rng) for _ in count())]
+            return [(self._unconfigured(Split.VALIDATION, rng, with_answer) for _ in count())]
         return [problems(c, self.variables, Split.VALIDATION, 0, symbolic) for c in dict.fromkeys(self.configs)]
 
-    def _unconfigured(self, split: Split, rng: Random) -> Expression:
-        if self.source in TIERS:
-            return drawn_product(TIERS[self.source], split, rng)
-        return wide_problem(rng) if self.source is Source.WIDE else self.numbers.draw(split, rng)
+    def _unconfigured(self, split: Split, rng: Random, with_answer: bool = True) -> Expression:
+        if self.file:
+            return rng.choice(_split_file(self.file, self.source.goal)[0])
+        if self.source is Source.NUMBERS:
+            return self.numbers.draw(split, rng)
+        if self.source.goal is FACTORED and with_answer:
+            return drawn_product(Tier(self.source.family), split, rng)
+        return next(SyntheticFamily(self.source.family, self.source.goal).draws(split, rng))
+
+
+@lru_cache(maxsize=1)
+def _split_file(path: str, goal: Goal) -> tuple[list[Expression], list[Expression]]:
+    """The problems to train on, and about one in sixteen that are held out for validation."""
+    training: list[Expression] = []
+    held_out: list[Expression] = []
+    for problem in read_listing(path, goal):
+        (held_out if split_of(expand(problem)) is Split.VALIDATION else training).append(problem)
+    return (training, held_out) if training else (held_out, [])

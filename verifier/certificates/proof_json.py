@@ -8,6 +8,7 @@ from polyagent.verifier.expression import Expression, names_in
 from polyagent.verifier.factorable import to_factor
 from polyagent.verifier.goals import EXPANDED, FACTORED, Goal, is_complete
 from polyagent.verifier.kernel import Theorem, VerifiedStep
+from polyagent.verifier.limits import within_limits
 from polyagent.verifier.methods import explain
 from polyagent.verifier.outcome import Factored, Outcome
 from polyagent.verifier.points import value_at
@@ -94,7 +95,7 @@ def replayed(record: Any, notice: Notice) -> Outcome:
     outcome = Factored(tuple(sides), equation) if goal is FACTORED else Outcome(tuple(sides))
     require(record["verified"] is outcome.verified, "`verified` does not follow from the steps")
     _require_same(record, _findings(outcome), "goal", "prime", "roots", "left_over")
-    if example := outcome.counterexample:
+    if (example := outcome.counterexample) and (outcome.complete or "counterexample" in record):
         require(record["difference"] == show_terms(example.difference), "`difference` is not left minus right")
         _require_counterexample(record["counterexample"], sides)
     else:
@@ -107,15 +108,26 @@ def replayed_chain(
 ) -> Theorem:
     theorem = kernel.start(start)
     for claimed in chain["steps"]:
-        step = Step(Rule(claimed["rule"]), tuple(claimed["site"]), read(claimed["after"], variables))
+        before, after = read(claimed["before"], variables), read(claimed["after"], variables)
+        step = Step(Rule(claimed["rule"]), tuple(claimed["site"]), after, max(2, len(before.products)))
         notice(f"{claimed['before']} → {claimed['after']}", step.rule)
         require(step.rule in goal.rules, f"a {step.rule} has no place in expanding")
         theorem = kernel.rewrite(theorem, step, granularity)
         assert theorem.steps
-        require(read(claimed["before"], variables) == theorem.steps[-1].before, "`before` is not what is at that site")
-        _require_same(claimed, _method(theorem.steps[-1]), "method", "lines")
+        require(before == theorem.steps[-1].before, "`before` is not what is at that site")
+        _require_method(claimed, theorem.steps[-1], variables)
     require(chain["result"] == _result(theorem, goal), "the result is not where the steps end")
     return theorem
+
+
+def _require_method(claimed: Record, step: VerifiedStep, variables: frozenset[str]) -> None:
+    """Another release may name the method otherwise, or show other lines. Those that are shown must be true."""
+    for line in claimed.get("lines", ()):
+        between = read(line, variables)
+        require(
+            within_limits(between) and bool(kernel.leap(kernel.start(step.before), between)),
+            "one of the `lines` is not equal to `before`",
+        )
 
 
 def _require_counterexample(example: Any, sides: list[Theorem]) -> None:

@@ -1,4 +1,4 @@
-"""The files that are named on the command line."""
+"""The text files that users name."""
 
 import sys
 from glob import glob

@@ -1,0 +1,1 @@
+"""Language models as policies: prompts go out, and text comes back."""
