@@ -11,7 +11,7 @@ Asking = Generator[list[Q], list[Any], T]
 
 
 def together(askers: Iterable[Asking[Q, T]]) -> Asking[Q, list[T]]:
-    """Run them side by side, so that their questions share batches."""
+    """Run several such generators side by side, so that their questions share batches."""
     running: dict[int, tuple[Asking[Q, T], Any]] = {index: (asker, None) for index, asker in enumerate(askers)}
     results: list[Any] = [None] * len(running)
     while running:
@@ -27,7 +27,7 @@ def together(askers: Iterable[Asking[Q, T]]) -> Asking[Q, list[T]]:
 
 
 def relay(asker: Asking[Q, T], answer: Callable[[list[Q]], Asking[R, list[Any]]]) -> Asking[R, T]:
-    """Answer its questions by asking other ones."""
+    """Run the generator, and answer its questions with `answer`, which asks questions of another kind."""
     answers: Any = None
     while True:
         try:

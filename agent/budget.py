@@ -1,4 +1,4 @@
-"""The network's budget of work for one problem. It goes by the state alone, so it is the same on any machine."""
+"""The network's budget of work for one problem. It depends only on the state, so it is the same on any machine."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -26,7 +26,7 @@ def tokens_of_next_step(state: Expression, style: Style) -> int:
 
 
 def affordable_products(start: Expression, tokens: float) -> Iterator[Expression]:
-    """Its first products, as many as the budget is likely to reach."""
+    """The first products of the expression, as many as a budget of this many tokens is likely to reach."""
     estimate = Budget(tokens / TOKENS_A_TERM)
     with suppress(TooLarge):
         for place in range(len(start.products)):
@@ -35,10 +35,10 @@ def affordable_products(start: Expression, tokens: float) -> Iterator[Expression
 
 
 def is_past_the_budget(start: Expression) -> bool:
-    """By the size estimate, before any step is taken."""
+    """Whether the size estimate says, before any step is taken, that the usual budget will not be enough."""
     return not within_limits(start, USUAL_TOKENS / TOKENS_A_TERM)
 
 
 def _tokens(terms: Iterable[Term]) -> int:
-    """A term is a label, and then a letter and an exponent for each variable."""
+    """The tokens that spell these terms. Each term takes a label, and a letter and an exponent for each variable."""
     return sum([1 + 2 * len(term.monomial) for term in terms])

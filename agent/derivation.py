@@ -70,7 +70,7 @@ class Attempt:
     goal: Goal = EXPANDED
     style: Style = SCHOOL  # of the steps that the exact rules take
     in_order: bool = True  # only the paper's next step will do
-    tokens: int = 0  # that it has cost the network
+    tokens: int = 0  # how many tokens it has cost the network so far
     steps: list[ProofStep] = field(default_factory=list)
     refused: list[Refused] = field(default_factory=list)  # proposals for the next step
 
@@ -94,13 +94,14 @@ class Attempt:
             return False
         assert outcome.steps
         refused = tuple(self.refused)
-        retries = retries or len(refused) * (by is Author.POLICY)  # a fallback is no retry of the policy's
+        # Retries count the policy's own tries, so a step by the exact rules has none.
+        retries = retries or len(refused) * (by is Author.POLICY)
         self.steps.append(ProofStep(outcome.steps[-1], by, confidence, is_bound, aids, retries, refused))
         self.theorem, self.refused = outcome, []
         return True
 
     def follow_the_rules(self) -> bool:
-        """Take the step of the exact rules, or of SymPy. False at the goal."""
+        """Take the next step of the exact rules, or of SymPy. Returns False if the goal is already reached."""
         if (step := teacher.next_step(self.state, self.granularity, self.goal, self.style)) is None:
             return False
         self.theorem = rewrite(self.theorem, step, self.granularity)

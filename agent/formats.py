@@ -31,16 +31,16 @@ class Lessons(Protocol):
         """Whether its problems have names for coefficients."""
 
     def examples(self, problem: Expression, thinning: Random | None = None) -> Iterator[Example]:
-        """All examples of the problem's proof, or with `thinning` mostly those that there is much to learn from."""
+        """The training examples from the problem's proof. With `thinning`, most of the easy ones are left out."""
 
     def longest_output(self, source: Tokens) -> int:
-        """A bound on the right output, which stops one that never ends."""
+        """An upper bound on the length of the right output, so that decoding can stop an output that never ends."""
 
 
 class Format(Lessons, Protocol):
     @property
     def name(self) -> str | None:
-        """Of a layout of the paper's. Our own worked steps have none."""
+        """The name of the layout, if it is one of the paper's. Our own worked steps have none."""
 
     @property
     def arithmetic(self) -> Arithmetic: ...
@@ -75,4 +75,4 @@ class Explorable(Format, Protocol):
     """A format that can be learnt from the verifier alone."""
 
     def explore(self, problems: Sequence[Expression], decode: Decode) -> list[Finding]:
-        """Search for proofs of these problems, with no teacher, and give what passed on the way."""
+        """Search for proofs of these problems with no teacher, and return the outputs that the kernel accepted."""

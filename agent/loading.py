@@ -82,7 +82,11 @@ def load_policy(
 
 
 def load(checkpoint: str | Path, choice: LayoutChoice, device: str, merging: bool = False) -> TrainedPolicy:
-    """`merging` says that the caller can merge worked steps, so that a granularity alone asks for no other format."""
+    """Load a checkpoint as a policy in the chosen layout.
+
+    `merging` says that the caller can merge worked steps into larger ones. A granularity alone then does not ask for
+    one of the paper's layouts.
+    """
     path = checkpoints.locate(checkpoint, ".safetensors").resolve()
     network, metadata = _read(path, path.stat().st_mtime_ns, device)
     if merging and not (metadata.recipe.whole_state or choice.notation or choice.variant):
@@ -91,7 +95,7 @@ def load(checkpoint: str | Path, choice: LayoutChoice, device: str, merging: boo
 
 
 def require_provable(checkpoint: str | Path, choice: LayoutChoice) -> None:
-    """All that can be checked before torch is imported."""
+    """Refuse options that cannot give a proof, as far as that can be told before torch is imported."""
     checkpoints.locate(checkpoint, ".safetensors")
     if choice.is_whole_state:
         require_steps(choice.layout().format)
@@ -104,7 +108,11 @@ def require_steps(format: Format) -> None:
 
 @lru_cache(maxsize=2)
 def _read(path: Path, modified: int, device: str) -> "tuple[Network, Metadata]":
-    """`modified` is only part of the cache's key. torch is first imported here, after the options were checked."""
+    """Read a checkpoint onto a device.
+
+    `modified` is only there to be part of the cache's key. torch is first imported here, after the options have been
+    checked.
+    """
     from polyagent.agent.model.device import pick_device
     from polyagent.agent.model.inference import Network
     from polyagent.agent.recipes.checkpoint import load_checkpoint

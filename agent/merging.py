@@ -13,7 +13,10 @@ _Merged = tuple[Step, list[ProofStep]]
 
 
 def merge(worked: Derivation, granularity: Granularity, fallback: bool = False) -> Derivation:
-    """A SumStep of more than two products makes no fine step. With `fallback` the exact rules go on from there."""
+    """The worked derivation, with its steps merged into fine or coarse ones.
+
+    A SumStep of more than two products cannot become a fine step. With `fallback`, the exact rules go on from there.
+    """
     if granularity is worked.granularity:
         return worked
     merged = Attempt(kernel.start(worked.theorem.left), granularity, worked.goal)
@@ -33,7 +36,7 @@ def merge(worked: Derivation, granularity: Granularity, fallback: bool = False) 
 
 
 def _fine(worked: Derivation) -> Iterator[_Merged]:
-    """A MulStep takes in the FacStep that collects its terms."""
+    """The fine steps. Each MulStep is merged with the FacStep that collects its terms."""
     steps = iter(worked.steps)
     for step in steps:
         rule, site, ((first, *rest),) = step.verified.rule, step.verified.site, step.verified.after.products
@@ -45,7 +48,7 @@ def _fine(worked: Derivation) -> Iterator[_Merged]:
 
 
 def _coarse(worked: Derivation, so_far: Attempt) -> Iterator[_Merged]:
-    """Fine steps of one rule on one product become one step."""
+    """The coarse steps. Fine steps of one rule on one product are merged into one."""
     for (rule, product), group in groupby(_fine(worked), lambda fine: (fine[0].rule, fine[0].site[:-1])):
         fine_steps, parts = zip(*group, strict=True)
         site, after = (*product, 0), fine_steps[-1].after

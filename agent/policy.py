@@ -43,7 +43,10 @@ def require_beam(beam: int) -> None:
 
 
 def require_policy(policy: object, policy_only: bool, network_option: object) -> None:
-    """`network_option` is any that chooses weights or a layout."""
+    """Refuse a policy that cannot be used with these options.
+
+    `network_option` says whether any option was given that chooses weights or a layout.
+    """
     if policy is not None and policy != RULES and not isinstance(policy, Policy):
         raise SettingsError(f"a policy is {RULES!r} or has a method propose(states, beam), and {policy!r} is neither")
     if policy == RULES and (policy_only or network_option):
@@ -65,7 +68,10 @@ def ask(policy: Policy, states: Sequence[Any], beam: int) -> list[list[Proposal]
 
 
 def _plain(proposal: Proposal) -> Proposal:
-    """Plain floats in place of NumPy's or torch's. Rounding may have put a log-probability just above 0."""
+    """The proposal with Python's floats in place of NumPy's or torch's.
+
+    Rounding may have put a log-probability just above 0, so it is capped there.
+    """
     score, confidence = float(proposal.log_probability), proposal.confidence
     if not score <= 1e-4:
         raise ValueError(f"it gave {score} as a log-probability, which must be 0 or less")

@@ -80,7 +80,10 @@ class StepReferee:
             return None
 
     def is_exact(self, move: Move, action: object) -> bool:
-        """A worked step may also be in school's style, which is that of `generate` and of the environment's expert."""
+        """Whether the action is the expected step.
+
+        A worked step may also be in school's style, since that is what `generate` and the environment's expert write.
+        """
         step = self.read(move.line, action)
         return bool(step == move.expected or step == teacher.next_step(move.line, self.granularity, self.goal))
 

@@ -31,7 +31,8 @@ def derive(
     """
     going = attempts = [Attempt(kernel.start(start), granularity, goal, style, in_order) for start in starts]
     while going := [attempt for attempt in going if not (attempt.refused or is_end(attempt.state, goal))]:
-        # A batch takes as long as its longest output, and sums are the longest: they wait, and then go together.
+        # A batch takes as long as its longest output. SumSteps have the longest, so they wait and are then decoded
+        # together.
         waiting = [attempt for attempt in going if min(attempt.state.stages) < DONE] or going
         if budget < inf:
             waiting = [attempt for attempt in waiting if _can_afford_a_step(attempt, budget)]
@@ -50,14 +51,17 @@ def by_the_rules(start: Expression, granularity: Granularity, goal: Goal = EXPAN
 
 
 def rehearse(starts: Sequence[Expression], policy: Policy, beam: int, style: Style, budget: float) -> None:
-    """Expand all products side by side, for a policy that remembers its calls. A proof takes them one at a time."""
+    """Expand all the products side by side in advance, so that their calls share batches.
+
+    The proof takes the products one at a time, and a policy that remembers its calls then has the answers ready.
+    """
     products = (piece for start in starts if len(start.products) > 1 for piece in affordable_products(start, budget))
     if len(pieces := [piece for piece in dict.fromkeys(products) if not piece.is_normal]) > 1:
         derive(pieces, policy, beam, fallback=False, style=style)
 
 
 def _can_afford_a_step(attempt: Attempt, budget: float) -> bool:
-    """If not, this has the exact rules finish the attempt."""
+    """Whether the next step fits the network's budget. If it does not, the exact rules finish the attempt here."""
     attempt.tokens += tokens_of_next_step(attempt.state, attempt.style)
     if attempt.tokens > budget:
         attempt.refuse(Refused("", f"past the network's budget of {budget:,} tokens, which --policy-only lifts"))

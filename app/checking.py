@@ -75,7 +75,10 @@ class Check:
 
 
 def _hint_for_factoring(end: Expression) -> Hint:
-    """Any expanding before the next SplitStep is left out, since it would undo a grouping that is half done."""
+    """The next step of a factorisation, as a hint.
+
+    Any expanding before the next SplitStep is left out, since it would undo a grouping that is half done.
+    """
     hint = Hint(None, PRIME)
     for state, step in teacher.solve(end, goal=Goal.FACTORED):
         hint = Hint(step.rule, show(end := substitute(state, step)))
@@ -85,12 +88,15 @@ def _hint_for_factoring(end: Expression) -> Hint:
 
 
 def check_all(text: str, *, goal: str = "expanded", variables: str | Iterable[str] = ()) -> Iterator[Check]:
-    """Each derivation of a text, as it is checked. Lines of `---` set them apart."""
+    """Check each derivation of a text in turn. Lines of `---` set the derivations apart."""
     return map(Check, mark_all(text, one_of(Goal, str(goal), "goal"), declared_names(variables)))
 
 
 def check(text: str, *, goal: str = "expanded", variables: str | Iterable[str] = ()) -> Check:
-    """One derivation, an expression a line, or one proof from `prove --json`. Bad input gets the verdict unreadable."""
+    """Check one derivation, with an expression on each line, or one proof from `prove --json`.
+
+    Bad input raises nothing, and gets the verdict unreadable.
+    """
     checks = check_all(text, goal=goal, variables=variables)
     first = next(checks, None)
     if next(checks, None):

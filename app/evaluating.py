@@ -25,7 +25,7 @@ from polyagent.report import Comparison, Report
 from polyagent.verifier.goals import FACTORED, Goal
 
 USUAL_PROOFS = 200
-VALIDATION_ONE_IN = 4  # validation proofs for the suggested threshold, for each so many test proofs
+VALIDATION_ONE_IN = 4  # one validation proof is run for this many test proofs, to suggest a threshold
 LEAST_VALIDATION = 100  # fewer proofs would have too few steps to suggest one, so they are not run
 
 Candidate = Policy | type[Policy] | str | Path

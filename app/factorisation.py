@@ -21,7 +21,7 @@ class Factorisation(Proof):
 
     @property
     def prime(self) -> bool:
-        """It does not factor over the rationals, so the result is the polynomial itself."""
+        """Whether the polynomial does not factor over the rationals. The result is then the polynomial itself."""
         return self.outcome.prime
 
     @property
@@ -31,7 +31,7 @@ class Factorisation(Proof):
 
     @property
     def roots(self) -> list[Fraction] | None:
-        """An equation's rational roots, in rising order. None if every number is one, or if there is no equation."""
+        """An equation's rational roots, in rising order. None if every number is a root, or if there is no equation."""
         roots = self.outcome.roots
         return None if roots is None or roots.rational is None else list(roots.rational)
 

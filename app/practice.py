@@ -41,7 +41,7 @@ def sections(kinds: Sequence[Kind], count: int | None, seed: int, granularity: G
 
 
 def _distinct(problems: Iterator[Expression]) -> Iterator[Expression]:
-    """Each kind has many more problems than a sheet can hold, so the wait for a new one is short."""
+    """Different problems of one kind. Each kind has far more than a sheet can hold, so a new one is soon found."""
     seen = set()
     for problem in problems:
         if problem not in seen:

@@ -28,7 +28,10 @@ class Conjecture(NamedTuple):
 
 
 def to_problem(source: "str | sympy.Basic", variables: str | Iterable[str] = ()) -> Problem:
-    """Raises InputError. `variables` declares longer names, as a list or with commas between them."""
+    """Read an expression or an identity.
+
+    Raises InputError. `variables` declares longer names, as a list or with commas between them.
+    """
     text, symbols = _as_text(source)
     return Problem(text, read_problem(text, declared_names(variables if isinstance(source, str) else symbols)), symbols)
 
@@ -39,7 +42,7 @@ def to_task(
     given: "Iterable[str | sympy.Basic]" = (),
     granularity: str | None = None,
 ) -> Problem | Conjecture:
-    """As `to_problem`, for all that `prove` takes."""
+    """As `to_problem`, but this also reads a statement with hypotheses or an inequality."""
     parts = [_as_text(part) for part in (*given, source)]
     *hypotheses, goal = (text for text, _ in parts)
     names = declared_names(variables).union(*(symbols for _, symbols in parts))

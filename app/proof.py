@@ -63,7 +63,7 @@ class Proof(Traced):
 
     @property
     def verified(self) -> bool:
-        """Every side reached one and the same normal form, by steps that the kernel accepted."""
+        """Whether every side reached one and the same normal form, by steps that the kernel accepted."""
         return self.outcome.verified
 
     @property
@@ -122,7 +122,8 @@ def _credit(step: ProofStep) -> dict[str, Any]:
     known = step.confidence is not None and isfinite(step.confidence)
     return {
         "by": str(step.by),
-        "confidence": floor(1000 * (step.confidence or 0)) / 1000 if known else None,  # down, so a bound stays one
+        # Rounded down, so that a lower bound is still one.
+        "confidence": floor(1000 * (step.confidence or 0)) / 1000 if known else None,
         "confidence_is_bound": step.is_bound,
         "sure": step.sure,
         "retries": step.retries,

@@ -77,7 +77,7 @@ class Prover:
         return load(self._checkpoint, self._choice, self.device, merging=True)
 
     def prove(self, problems: Sequence[Problem | Conjecture]) -> "list[Proof | StatementProof]":
-        """A statement comes down to the identities of its witnesses, which join the batch like any other problem."""
+        """Prove the tasks in one batch. For a statement, what is proved in steps is the identity of each witness."""
         plans = [one if isinstance(one, Problem) else self._searched(one) for one in problems]
         refuted = [isinstance(plan, Problem) and _is_large_and_false(plan.sides) for plan in plans]
         starts = [side for plan, skip in zip(plans, refuted, strict=True) if not skip for side in plan.sides]
@@ -116,7 +116,10 @@ class Prover:
 
 
 def _is_large_and_false(sides: tuple[Expression, ...]) -> bool:
-    """A small false identity still gets its steps, since they are quick, and show where the sides part."""
+    """Whether an identity is past the network's budget, and is seen to be false at a point.
+
+    A small false identity still gets its steps, since they are quick, and show where the two sides part.
+    """
     return len(sides) > 1 and any(map(is_past_the_budget, sides)) and are_seen_to_differ(*sides)
 
 

@@ -27,7 +27,7 @@ CERTIFICATES = {"latex": latex, "markdown": markdown, "smtlib": smtlib, "lean": 
 
 
 class Plan(NamedTuple):
-    """What the search found, before the kernel has had its say."""
+    """What the search found for a statement, before the kernel has checked it."""
 
     conjecture: Conjecture
     witnesses: tuple[Witness, ...]

@@ -19,5 +19,8 @@ def read_text(file: str) -> str:
 
 
 def matching_files(name: str) -> list[str]:
-    """Windows shells leave * and ? to the program. A name that matches nothing is kept, so that it is reported."""
+    """The files that a name with * or ? matches, since Windows shells leave wildcards to the program.
+
+    A name that matches nothing is kept, so that it is reported as missing.
+    """
     return sorted(glob(name.replace("[", "[[]"))) or [name]  # noqa: PTH207, as Path.glob refuses absolute patterns

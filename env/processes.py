@@ -18,12 +18,15 @@ _work: list[Callable[[Any], Any]] = []  # in a worker, what it does with each ta
 
 
 def usable_cpus() -> int:
-    """A scheduler or `taskset` may allow this process far fewer CPUs than the machine has. Only Linux tells."""
+    """How many CPUs this process may use.
+
+    A scheduler or `taskset` may allow far fewer than the machine has, but only Linux reports that.
+    """
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def workers_for(device: str, asked: int | None, worthwhile: int = MOST_WORKERS) -> int:
-    """A GPU is fed by one process. CUDA could not be used in a fork anyway."""
+    """How many processes to use. A GPU gets only one, since CUDA cannot be used in a forked process."""
     return (asked or max(1, min(usable_cpus(), worthwhile, MOST_WORKERS))) if device == "cpu" else 1
 
 
@@ -47,7 +50,10 @@ def in_processes(work: Callable[[T], R], tasks: Sequence[T], workers: int) -> It
 
 
 def end_with_parent() -> None:
-    """A worker that waits for a task, or to hand over a result, would wait for ever on a parent that was killed."""
+    """Make this worker exit when its parent does.
+
+    Otherwise a worker that waits for a task, or to hand over a result, would wait for ever on a parent that was killed.
+    """
 
     def watch() -> None:
         parent = multiprocessing.parent_process()

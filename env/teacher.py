@@ -46,7 +46,7 @@ def multiply_monomials(left: Monomial, right: Monomial) -> Monomial:
 
 
 def distribute(left: Terms, right: Terms) -> Terms:
-    """All of `left` times the first term of `right`, then times its second, and so on."""
+    """The pairwise products: all of `left` times the first term of `right`, then times its second, and so on."""
     pairs = [Term(a * b, multiply_monomials(m, n)) for b, n, _ in right if b for a, m, _ in left if a]
     return tuple(pairs) or ZERO
 

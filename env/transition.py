@@ -23,7 +23,8 @@ def transition(
 ) -> Theorem | Refusal:
     """Put an action to the kernel. `in_order` also refuses a sound step that is not the paper's next one."""
     try:
-        if goal is FACTORED and is_complete(theorem, goal):  # or multiplying out would earn the reward again
+        # Without this, multiplying out and factoring again would earn the reward a second time.
+        if goal is FACTORED and is_complete(theorem, goal):
             raise Refusal("site", "it is factored already")
         step = as_step(theorem.right, action, granularity, goal)
         if step.rule not in goal.rules:

@@ -16,7 +16,7 @@ def writer_for(problem: str) -> Write:
 
 
 def in_decimals(printed: str) -> str:
-    """A fraction such as 1/3, whose decimal has no end, stays as it is."""
+    """The text with its fractions as decimals. A fraction such as 1/3, whose decimal has no end, stays as it is."""
     return FRACTION.sub(_decimal, printed)
 
 

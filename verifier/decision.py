@@ -1,4 +1,4 @@
-"""What the witnesses or the point that were found for a statement come to. The verdict is read off the kernel."""
+"""The verdict on a statement, given the witnesses or the point that were found. It is read off the kernel."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -26,7 +26,10 @@ class Decision:
 
     @cached_property
     def truth(self) -> Truth | None:
-        """None if there is no witness, or if steps stop short. Raises Refusal for witnesses that prove nothing."""
+        """The kernel's proof of the statement, or None if there is no witness or the steps stop short.
+
+        Raises Refusal for witnesses that prove nothing.
+        """
         is_finished = self.witnesses and all(map(is_complete, self.theorems))
         return establish(self.statement, self.witnesses, self.theorems) if is_finished else None
 
@@ -38,7 +41,7 @@ class Decision:
 
     @property
     def contradictory(self) -> bool:
-        """It is proved that no real numbers meet the hypotheses."""
+        """Whether it is proved that no real numbers meet the hypotheses."""
         return bool(self.truth) and any(refutes(witness, self.statement.hypotheses) for witness in self.witnesses)
 
     @cached_property
@@ -69,7 +72,10 @@ def used_facts(witness: Witness) -> list[int]:
 
 
 def uses_order(witness: Witness) -> bool:
-    """If not, it holds in any field of characteristic 0, such as the complex numbers."""
+    """Whether the witness reasons about inequalities.
+
+    If it does not, it holds in any field of characteristic 0, such as the complex numbers.
+    """
     return len(witness.summands) > 1 or any(">" in fact.kind for fact in witness.facts)
 
 

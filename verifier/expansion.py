@@ -15,6 +15,6 @@ def difference(left: Expression, right: Expression) -> Terms:
 
 
 def quotient(terms: Terms, divisor: Terms) -> Terms:
-    """By long division over the rationals, without the remainder."""
+    """The quotient of long division over the rationals. The remainder is dropped."""
     ring = Ring(frozenset(variables_of(terms + divisor)), whole=False)
     return ring.terms(ring.sum(terms).quo(ring.sum(divisor)))

@@ -32,7 +32,7 @@ ONE: Terms = (Term(1),)
 
 
 class Stage(IntEnum):
-    """The most urgent work left in a factor or product. Proofs take the lowest first."""
+    """The most urgent kind of work that is left in a factor or product. Proofs deal with the lowest stage first."""
 
     UNTIDY_INSIDE = 0  # a nested bracket holds an untidy factor
     UNTIDY = 1  # terms that are not in normal form
@@ -161,7 +161,7 @@ def names_in(expression: Expression) -> frozenset[str]:
 
 
 def gather_names(expression: Expression, names: set[str]) -> bool:
-    """Adds its variables to `names`. The same walk tells whether it is free of fractions and division."""
+    """Add the expression's variables to `names`, and return whether it is free of fractions and division."""
     is_whole = True
     for product in expression.products:
         for factor in product:
@@ -183,7 +183,7 @@ def variables_of(terms: Iterable[Term]) -> tuple[str, ...]:
 
 @lru_cache(maxsize=4096)
 def variable_order(name: str) -> tuple[str, int, str]:
-    """Alphabetical, with indices as numbers: x2 comes before x10."""
+    """A sort key that puts variables in alphabetical order, with indices as numbers, so that x2 comes before x10."""
     indexed = re.fullmatch(r"(.+?)_?([0-9]+)", name)
     return (indexed[1], int(indexed[2]), name) if indexed else (name, -1, name)
 

@@ -1,4 +1,4 @@
-"""What can be given to factor: the stated size limit, and the one expression that a problem comes to."""
+"""What can be given to factor: the size limit, and how a problem or an equation becomes one expression."""
 
 from collections.abc import Sequence
 from math import lcm, prod
@@ -28,7 +28,7 @@ def to_factor(sides: Sequence[Expression], text: str = "") -> Expression:
 
 
 def excess_of(expression: Expression) -> str:
-    """The limit that it is past, in words; empty if there is none."""
+    """The limit that the expression exceeds, in words. The text is empty if it exceeds none."""
     try:
         Budget(MAX_WORK).spend_on(expression)
     except TooLarge:

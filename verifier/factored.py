@@ -47,7 +47,10 @@ def may_be_called_prime(terms: Terms) -> bool:
 
 
 def is_lone_sum(expression: Expression) -> bool:
-    """Whether nothing is taken out of it, as in 1(x^2 + 4) and -(-x^2 - 4). The minus of -(x^2 + 4) is something."""
+    """Whether it is one sum with nothing really taken out, as 1(x^2 + 4) and -(-x^2 - 4) are.
+
+    In -(x^2 + 4), the minus does count as taken out.
+    """
     pieces = pieces_of(expression) or []
     varying = [piece for piece in pieces if piece.terms[0].monomial]
     if len(varying) != 1 or varying[0].copies > 1 or len(varying[0].terms) == 1:
@@ -58,7 +61,8 @@ def is_lone_sum(expression: Expression) -> bool:
 
 def unfinished_piece(pieces: list[Piece]) -> Terms | None:
     """The first sum that has a common factor, or is a product of others. Signs may stand anywhere."""
-    # Fractions may stay in the brackets of (x + 1/2)(x - 1/2), but not in those of 4(x + 1/2)(x - 1/2), which is whole.
+    # Fractions may stay in the brackets of (x + 1/2)(x - 1/2). They may not in 4(x + 1/2)(x - 1/2), whose expansion has
+    # none.
     is_whole = prod([Fraction(common_factor(terms).coefficient) ** n for terms, n in pieces]).denominator == 1
     may_have_fractions = not is_whole and sum(abs(piece.copies) for piece in pieces) > 1
     sums = [piece for piece in pieces if len(piece.terms) > 1]
@@ -88,7 +92,7 @@ def _is_monic(terms: Terms) -> bool:
 
 
 def common_factor(terms: Terms) -> Term:
-    """The greatest one. Taking it out leaves whole numbers, the first of them positive."""
+    """The greatest common factor of the terms. Taking it out leaves whole numbers, the first of them positive."""
     top, bottom = gcd(*[c.numerator for c, _, _ in terms]), lcm(*[c.denominator for c, _, _ in terms])
     top = -top if terms[0].coefficient < 0 else top
     least = [(name, min([dict(term.monomial).get(name, 0) for term in terms])) for name, _ in terms[0].monomial]
@@ -97,7 +101,7 @@ def common_factor(terms: Terms) -> Term:
 
 @lru_cache(maxsize=4096)
 def irreducible_factors(terms: Terms) -> tuple[Terms, ...]:
-    """Those with a variable in them, each as often as it divides."""
+    """The irreducible factors that have a variable in them, each listed as often as it divides."""
     ring = ring_for(polynomial(terms))
     _, factors = ring.sum(terms).factor_list()
     return tuple([ring.terms(factor) for factor, copies in factors for _ in range(copies)])

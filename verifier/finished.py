@@ -19,7 +19,10 @@ from polyagent.verifier.expression import (
 
 
 def finished_terms(expression: Expression) -> Terms | None:
-    """Its normal form, if only the order and spelling of terms set the two apart. This computes nothing large."""
+    """The expression's normal form, if it differs from that only in the order and spelling of its terms.
+
+    Otherwise this returns None. It computes nothing large.
+    """
     if expression.is_normal:
         return expression.terms
     lists = [Expression((product,)).terms for product in expression.products]
@@ -45,7 +48,10 @@ def _is_idle(term: Term) -> bool:
 
 
 def _fraction_term(product: Product) -> Terms | None:
-    """`3x/4`, `(3/4)x` and `-\\frac{3x}{4}` read as products, but are single terms: one fraction, in lowest terms."""
+    """The product as a single term, if it has just one fraction and that is in lowest terms.
+
+    `3x/4` and `(3/4)x` are parsed as products, but a person takes each for one term. So it is with a fraction in LaTeX.
+    """
     tops: list[int] = []
     bottoms: list[int] = []
     powers: list[tuple[str, int]] = []

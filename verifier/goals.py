@@ -20,7 +20,7 @@ class Goal(StrEnum):
 
     @property
     def rules(self) -> tuple[Rule, ...]:
-        """Those that a proof may use. Factoring may have to expand first, but expanding never splits."""
+        """The rules that a proof may use. Factoring may have to expand first, but expanding never takes a SplitStep."""
         return tuple(Rule) if self is Goal.FACTORED else (FAC, MUL, SUM)
 
     def is_reached(self, theorem: Theorem) -> bool:
@@ -37,7 +37,10 @@ EXPANDED, FACTORED = PROOF_GOALS = Goal.EXPANDED, Goal.FACTORED  # those that a 
 
 
 def is_end(state: Expression, goal: Goal = EXPANDED) -> bool:
-    """A proof in steps goes on to the one spelling of its goal that rules can reach: each factor in normal form."""
+    """Whether a proof in steps ends at this state.
+
+    It goes on to the one spelling of its goal that the rules can reach, in which each factor is in normal form.
+    """
     if goal is FACTORED:
         return min(state.stages) >= POWER and len(state.stages) == 1 and is_factored(state)
     return state.is_normal

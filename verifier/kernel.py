@@ -82,7 +82,7 @@ def meet(first: Theorem, second: Theorem) -> Theorem | None:
 
 
 def genuine(theorem: Theorem) -> Theorem:
-    """Refuses an object that only looks like a theorem."""
+    """Return the theorem, or refuse an object that only looks like one."""
     if type(theorem) is not Theorem:
         raise TypeError("that is not a theorem of the kernel")
     return theorem

@@ -1,4 +1,4 @@
-"""The stated limits, and an estimate from above of what a proof will take, made before any of the work."""
+"""The size limits, and an upper bound on the work that a proof will take, estimated before any of it is done."""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -23,7 +23,7 @@ _Key = TypeVar("_Key")
 
 
 class TooLarge(Exception):
-    """The message names the limit."""
+    """A problem is past one of the limits, which the message names."""
 
 
 class _Size(NamedTuple):
@@ -44,7 +44,7 @@ class _Size(NamedTuple):
 
 
 def is_small(expression: Expression) -> bool:
-    """A quick look, which spares most expressions the full estimate. False only means that it cannot tell."""
+    """A quick test that spares most expressions the full estimate. False only means that it cannot tell."""
     total = 0
     for product in expression.products:
         pairs = 1
@@ -81,7 +81,10 @@ def within_limits(expression: Expression, work: float = MAX_WORK) -> bool:
 
 
 class Budget:
-    """Follows a proof's own order of work, on sizes in place of polynomials, and raises TooLarge at any limit."""
+    """The estimate of a proof's work, which raises TooLarge at any limit.
+
+    It follows the proof's own order of steps, but computes with sizes in place of polynomials.
+    """
 
     def __init__(self, limit: float = MAX_WORK, adds_in_pairs: bool = False) -> None:
         self.adds_in_pairs = adds_in_pairs  # as fine steps do, which write the sum so far again and again
@@ -102,7 +105,7 @@ class Budget:
         return self.charge(total, 0)
 
     def pieces(self, factor: Factor) -> list[_Size]:
-        """A power of a sum turns into a product of repeated squares."""
+        """The sizes of the factors that this one turns into. A power of a sum becomes a product of repeated squares."""
         body = factor.body
         size = self.spend_on(body) if isinstance(body, Expression) else self.terms(body)
         if factor.power is None:
@@ -170,12 +173,12 @@ class Budget:
 
 
 def _merged(a: dict[_Key, int], b: dict[_Key, int], combine: Callable[[int, int], int]) -> dict[_Key, int]:
-    """Counter would do this too, but takes several times as long."""
+    """Combine two dictionaries of counts. Counter would do this too, but takes several times as long."""
     return a | {key: combine(a.get(key, 0), count) for key, count in b.items()}
 
 
 def _capped(size: _Size) -> _Size:
-    """There are no more terms than possible monomials: (x+1)^200 has 201, not 2^200."""
+    """Cap the terms at the number of possible monomials, so that (x+1)^200 has 201 terms and not 2^200."""
     if size.terms == 1:
         return size
     count = len(size.degrees)

@@ -21,7 +21,10 @@ def step_to(state: Expression, after: Expression, granularity: Granularity, goal
 
 
 def summands_for(state: Expression, site: Site, after: Expression) -> int:
-    """The text of a SumStep does not say how many products it adds. This is the number whose sum is closest to it."""
+    """How many products a SumStep adds, which its text does not say.
+
+    This takes the number of products whose sum comes closest to the replacement.
+    """
     scope, first = scope_of(state, site), site[-2]
     if scope.stages.count(DONE, first, first + 3) < 3 or after.terms is None:
         return 2
@@ -40,7 +43,11 @@ def summands_for(state: Expression, site: Site, after: Expression) -> int:
 def steps_between(
     state: Expression, after: Expression, granularity: Granularity, goal: Goal = EXPANDED
 ) -> Iterator[Step]:
-    """The next step in order comes first, being the likeliest. Nothing is factored here, so any size will do."""
+    """The steps that would turn `state` into `after`.
+
+    The next step in the paper's order comes first, since it is the likeliest. Nothing is factored here, so this is safe
+    at any size.
+    """
     if (place := next_site(state, granularity)) and (step := _step_at(state, after, *place, granularity)):
         yield step
     for site in _sites_of_change(state, after):
@@ -50,7 +57,10 @@ def steps_between(
 
 
 def readings(before: Expression, after: Expression) -> Iterator[Expression]:
-    """People drop the bracket around a result, so that it runs into its neighbours. This also tries it put back."""
+    """The line as it is written, and then with a bracket put back around the part that changed.
+
+    People drop the bracket around a result, so that it runs into its neighbours.
+    """
     yield after
     old, new = [_summands(p) for p in before.products], list(chain.from_iterable(map(_summands, after.products)))
     start, stop, first, last = 0, len(old), 0, len(new)
@@ -68,7 +78,10 @@ def _summands(product: Product) -> list[Term | Product]:
 
 
 def _sites_of_change(state: Expression, after: Expression) -> Iterator[Site]:
-    """A site starts at the first change or before it: (x)*(1) becomes (x), and a coarse site is a whole product."""
+    """The sites at which a step could have made this change.
+
+    A site starts at the first change or before it, since (x)*(1) becomes (x), and a coarse site is a whole product.
+    """
     i = _first_difference(state.products, after.products)
     old, new = state.products[i], after.products[min(i, len(after.products) - 1)]
     j = _first_difference(old, new)

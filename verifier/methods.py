@@ -52,7 +52,10 @@ class Explanation(NamedTuple):
 
 
 def explain(step: VerifiedStep) -> Explanation | None:
-    """None for a step of any other rule. This goes by the shapes of the factors, whoever found them and however."""
+    """The school method of a SplitStep, or None for a step of any other rule.
+
+    It depends only on the shapes of the factors, and not on who found them or how.
+    """
     if step.rule is not SPLIT:
         return None
     old, new = _sums(step.before), _sums(step.after)
@@ -102,7 +105,10 @@ def _method(whole: Terms, short: Terms, long: Terms) -> Method:
 
 
 def _expansion_backwards(whole: Terms, short: Terms, long: Terms) -> _Insides:
-    """The shared bracket is one that needs no change of order, if there is one."""
+    """The lines that show the product's expansion in reverse.
+
+    The bracket that the groups share is one that needs no change in the order of the terms, if there is such a one.
+    """
     shared, outside = (long, short) if _spread(long, short) == whole else (short, long)
     spread = _spread(shared, outside)
     groups = Expression(tuple([(Factor((term,)), Factor(shared))[(term,) == ONE :] for term in outside]))
@@ -111,7 +117,7 @@ def _expansion_backwards(whole: Terms, short: Terms, long: Terms) -> _Insides:
 
 
 def _squares(one: Terms, other: Terms) -> _Insides:
-    """The factors are A + B and A - B, so A is the terms that they share."""
+    """The line that shows a difference of squares. The factors are A + B and A - B, so A is their shared terms."""
     a, b = tuple([t for t in one if t in other]), tuple([t for t in one if t not in other])
     if not (a and b):
         return []

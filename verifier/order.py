@@ -14,15 +14,15 @@ _ALONGSIDE: dict[int, int] = {UNTIDY_INSIDE: UNTIDY, POWER: UNEXPANDED}  # stage
 class Style(StrEnum):
     """The kernel leaves two things open in a worked proof: how many products a SumStep adds, and the order of pairs."""
 
-    SCHOOL = "school"  # all products at once; the first term times each of the second factor's, and so on (FOIL)
-    BENCHMARK = "benchmark"  # two at a time, as the paper's fine steps; each of the first factor's times the first term
+    SCHOOL = "school"  # add all products at once, and distribute in FOIL order: (a+b)(c+d) is ac + ad + bc + bd
+    BENCHMARK = "benchmark"  # add two products at a time, as the paper's fine steps do; (a+b)(c+d) is ac + bc + ad + bd
 
 
 SCHOOL, BENCHMARK = Style
 
 
 def summands_at(state: Expression, rule: Rule, site: Site, style: Style) -> int:
-    """For a worked step that comes next in order."""
+    """How many products the next worked step adds in this style, if it is a SumStep."""
     return len(scope_of(state, site).products) if rule is SUM and style is SCHOOL else 2
 
 

@@ -1,4 +1,4 @@
-"""What the theorems for an expression, or for both sides of an identity, come to."""
+"""The result that follows from the theorems for an expression, or for both sides of an identity."""
 
 from dataclasses import dataclass
 from fractions import Fraction
@@ -42,7 +42,10 @@ class Outcome:
 
     @cached_property
     def counterexample(self) -> Counterexample | None:
-        """It needs no steps: the two values at its point are evidence enough."""
+        """A point at which the two sides differ, if there is one.
+
+        It needs no steps, since the two values are evidence enough.
+        """
         if self.verified or len(self.sides) < 2:
             return None
         left, right = (side.right for side in self.sides)
@@ -55,7 +58,7 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Factored(Outcome):
-    """It has one side, which for an equation is left minus right."""
+    """The outcome of factoring. It has one side, which for an equation is left minus right."""
 
     equation: tuple[Expression, ...]  # its two sides as they were given; empty for an expression
     goal = FACTORED

@@ -14,7 +14,10 @@ def value_at(expression: Expression, point: Mapping[str, Number]) -> Fraction:
 
 
 def are_seen_to_differ(left: Expression, right: Expression) -> bool:
-    """At one point with no pattern to it. True is certain. False only means that they are very likely equal."""
+    """Whether the two expressions differ at one point, which is chosen to have no pattern.
+
+    True is certain. False only means that they are very likely equal.
+    """
     names, rng = sorted(names_in(left) | names_in(right)), Random(0)
     point = {name: 1000 + int(9000 * rng.random()) for name in names}
     return value_at(left, point) != value_at(right, point)

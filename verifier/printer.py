@@ -24,7 +24,7 @@ FRACTION = re.compile(r"(?<![\w^/.])([0-9]++)/([0-9]++)(?!\^)")  # a number ther
 
 
 def show(expression: Expression, marked: tuple[int, ...] = (), factors: int = 1) -> str:
-    """The text of an expression; optionally with MARK around so many factors, starting at a site."""
+    """The text of an expression. If a site is `marked`, MARK is put around `factors` factors from there on."""
     if expression.terms is not None:
         text = _inside(expression.products[0][0])
         return MARK + text + MARK if marked else text
@@ -51,7 +51,10 @@ def show_number(number: Number) -> str:
 
 
 def shorten(text: str, limit: int) -> str:
-    """Leave out the middle: whole terms if there are any, since part of a term would read as another one."""
+    """The text with its middle left out.
+
+    It is cut between terms if it can be, since part of a term would read as another term.
+    """
     if len(text) <= limit:
         return text
     head, tail = text[: limit // 2 - 2], text[3 - limit // 2 :]
@@ -79,7 +82,7 @@ def _letters(monomial: Monomial, spelling: Spelling) -> str:
 
 
 def _inside(factor: Factor) -> str:
-    """The lines of a proof share most of their factors, so each keeps its text."""
+    """The text inside a factor. It is kept on the factor, since the lines of a proof share most of their factors."""
     if not factor.text:
         body = factor.body
         object.__setattr__(factor, "text", show(body) if isinstance(body, Expression) else show_terms(body))

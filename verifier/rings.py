@@ -24,7 +24,10 @@ Value = Any  # a PolyElement of SymPy's, which is a dictionary from exponents to
 
 
 class _ExponentsOf(dict[Monomial, Exponents]):
-    """Looking a monomial up checks that it is in these variables."""
+    """The exponents of each monomial in a ring.
+
+    Looking a monomial up also checks that it is in the ring's variables.
+    """
 
     def __init__(self, names: list[str]) -> None:
         self.names, self.places = names, {name: place for place, name in enumerate(names)}
@@ -97,7 +100,7 @@ class Ring:
 
     @staticmethod
     def _add(total: Value, pairs: list[tuple[Exponents, Value]]) -> None:
-        """In place: + would copy the total each time, which is quadratic in a long sum."""
+        """Add terms to the total in place. Using + would copy the total each time, which is quadratic in a long sum."""
         for exponents, coefficient in pairs:
             if exponents not in total:
                 total[exponents] = coefficient
@@ -108,7 +111,11 @@ class Ring:
 
 
 def ring_for(*expressions: Expression, also: Terms = ()) -> Ring:
-    """The ring over these expressions' variables. Integers are faster, so it has those if they do for `also` too."""
+    """The ring over these expressions' variables.
+
+    Integer coefficients are faster than rational ones, so the ring has those if they are enough for these expressions
+    and for `also`.
+    """
     names: set[str] = set()
     whole = True
     for expression in expressions:

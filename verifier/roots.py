@@ -24,7 +24,10 @@ def one_side(left: Expression, right: Expression) -> Expression:
 
 
 def roots_of(factored: Expression) -> Roots:
-    """It must be factored completely, for then only a single term or a factor of degree 1 has a rational root."""
+    """The rational roots of a product, and its factors that have none.
+
+    It must be factored completely, for then only a single term or a factor of degree 1 has a rational root.
+    """
     factors = dict.fromkeys(piece.terms for piece in pieces_of(factored) or ())
     if ZERO in factors:
         return Roots(None)

@@ -31,7 +31,7 @@ def covered(
 
 
 def substitute(state: Expression, step: Step, granularity: Granularity = WORKED) -> Expression:
-    """Put a replacement of one product in place, without judging it."""
+    """The state with the step's replacement, which is one product, put in place. The step is not checked here."""
     i, j = step.site[:2]
     product = state.products[i]
     if len(step.site) > 2:

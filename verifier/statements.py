@@ -55,7 +55,7 @@ class Relation:
 
     @property
     def gap(self) -> Expression:
-        """The larger side less the smaller, or else the left less the right."""
+        """The larger side minus the smaller. For = and !=, it is the left side minus the right."""
         high, low = (self.right, self.left) if "<" in self.sign else (self.left, self.right)
         if low == NOTHING:
             return high
@@ -74,7 +74,7 @@ class Relation:
 
 @dataclass(frozen=True, slots=True)
 class Statement:
-    """Wherever all the hypotheses hold, so do all the goals."""
+    """The claim that wherever all the hypotheses hold, so do all the goals."""
 
     hypotheses: tuple[Relation, ...]
     goals: tuple[Relation, ...]
@@ -88,7 +88,7 @@ class Statement:
 
 
 class Summand(NamedTuple):
-    """weight · base² · the gaps of some facts, which are given by their places."""
+    """A part of a witness: weight · base² · the gaps of some facts, which are given by their numbers."""
 
     weight: Number
     base: Expression | None
@@ -96,7 +96,7 @@ class Summand(NamedTuple):
 
 
 class Multiple(NamedTuple):
-    """cofactor · the gap of an equation."""
+    """A part of a witness: any polynomial, the cofactor, times the gap of an equation."""
 
     cofactor: Expression
     fact: int
@@ -145,7 +145,7 @@ class Witness:
 @final
 @dataclass(frozen=True, slots=True, init=False)
 class Truth:
-    """The statement holds for all real values of its variables."""
+    """The kernel's word that the statement holds for all real values of its variables."""
 
     statement: Statement
 
@@ -154,7 +154,7 @@ class Truth:
 
 
 def establish(statement: Statement, witnesses: tuple[Witness, ...], theorems: tuple[Theorem, ...]) -> Truth:
-    """From witnesses that cover every goal, each with the theorem that its total is 0. Raises Refusal."""
+    """Make a Truth from witnesses that cover every goal, each with the theorem that its total is 0. Raises Refusal."""
     _require(type(statement) is Statement and _are(witnesses, Witness), "a truth needs a statement and witnesses")
     for witness, theorem in zip(witnesses, theorems, strict=True):
         _require(genuine(theorem).left == witness.total, "the steps are not about the witness's identity")
@@ -166,7 +166,11 @@ def establish(statement: Statement, witnesses: tuple[Witness, ...], theorems: tu
 
 
 def _follows(hypotheses: tuple[Relation, ...], goal: Relation, witnesses: tuple[Witness, ...]) -> bool:
-    """By one witness, as the two halves of an equation, or both where some relation holds and where it does not."""
+    """Whether the witnesses show that the goal follows from the hypotheses.
+
+    One witness may do it. An equation also follows from its two inequalities. And a goal follows if it does so both
+    where some relation holds and where it does not.
+    """
     near = [w for w in witnesses if w.goal in (goal, None) and w.hypotheses[: len(hypotheses)] == hypotheses]
     if any(witness.hypotheses == hypotheses for witness in near):
         return True

@@ -14,7 +14,11 @@ from polyagent.verifier.goals import EXPANDED
 
 
 def in_distribution(family: Family, trained_on: Sequence[Problems]) -> bool | None:
-    """Wide problems stand for all that can be expanded, and a configuration for all that lie within its limits."""
+    """Whether a network that was trained on these problems has seen the family, or None if that is not known.
+
+    Training on wide problems covers every family that is to be expanded. Training on a configuration covers every
+    configuration that lies within its limits.
+    """
     if isinstance(family, ListedFamily):
         return None
     if any(_includes(problems, family) for problems in trained_on):
@@ -45,7 +49,7 @@ class Cell:
 
     @property
     def variables(self) -> int | None:
-        """None where each problem has its own number."""
+        """The number of variables in the cell's problems, or None if it differs from problem to problem."""
         return self.family.variables if isinstance(self.family, PaperFamily) else None
 
     @property

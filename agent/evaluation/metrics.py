@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 BINS = 10
 WANTED_PRECISION = 99.9
-LEAST_SURE = 1000  # among fewer outputs, one wrong in a thousand would not show
+LEAST_SURE = 1000  # with fewer sure outputs, an error rate of one in a thousand would not show
 
 
 class Judged(NamedTuple):
@@ -30,14 +30,14 @@ def percent(part: float, whole: float) -> float | None:
 
 
 def wilson_interval(right: int, count: int) -> tuple[float, float]:
-    """At 95%. Unlike the usual interval, it keeps a width when nothing is wrong."""
+    """The 95% Wilson interval of an accuracy. Unlike the usual interval, it has a width even when nothing is wrong."""
     z = NormalDist().inv_cdf(0.975)
     centre, spread = right + z * z / 2, z * sqrt(right * (count - right) / count + z * z / 4)
     return max(0.0, 100 * (centre - spread) / (count + z * z)), min(100.0, 100 * (centre + spread) / (count + z * z))
 
 
 def with_confidence(outputs: Sequence[Judged]) -> list[Judged]:
-    """A policy that gives no probability has a confidence that is not a number."""
+    """The outputs that have a confidence. That of a policy which gives no probability is NaN."""
     return [output for output in outputs if not isnan(output.confidence)]
 
 
@@ -56,7 +56,7 @@ def calibration(outputs: Sequence[Judged], threshold: float) -> dict[str, float 
 
 
 def reliability(outputs: Sequence[Judged]) -> list[Bin]:
-    """The bins of equal width in probability that are not empty."""
+    """The outputs grouped by probability into bins of equal width, without the empty bins."""
     bins: dict[int, list[Judged]] = {}
     for output in outputs:
         bins.setdefault(min(BINS - 1, int(output.probability * BINS)), []).append(output)
@@ -76,7 +76,7 @@ def auroc(outputs: Sequence[Judged]) -> float | None:
 
 
 def precision_curve(outputs: Sequence[Judged]) -> list[tuple[float, float]]:
-    """Sure rate and precision, as the threshold falls."""
+    """The sure rate and the precision at each threshold, from the highest threshold to the lowest."""
     return [
         (100 * (right + wrong) / len(outputs), 100 * right / (right + wrong))
         for _, right, wrong in _cumulative(outputs)

@@ -80,7 +80,7 @@ def published(family: Family, ood: str | None, recipe: Recipe | None, format: Fo
         same = figures[column]
         return {"source": f"{source}, {layout}", "full_proof_accuracy": same} if same else {}
     if ood == "coeff":
-        # The paper has no model that taught itself. The nearest is the one that it was grown from.
+        # The paper has no model that taught itself, so this compares with the model that such a run starts from.
         trained_on = None if recipe and recipe.learn_from is LearnFrom.VERIFIER else trained_on
         configs = set(trained_on.configs) if trained_on else {CONFIGS["small-coeff"]}
         one_variable = trained_on is None or trained_on.variables == 1

@@ -30,7 +30,7 @@ class Protocol:
 
     @property
     def test(self) -> str:
-        """What made an output right."""
+        """The test that an output had to pass to count as right, in words."""
         return (
             "exact match, no verifier"
             if self.score_by == "exact"
@@ -82,7 +82,7 @@ class Results:
         return [cell.figures(self.protocol.threshold) for cell in self.cells]
 
     def as_json(self, errors: int = 0) -> list[dict[str, Any]]:
-        """The figures with the protocol, and up to so many failed steps of each cell."""
+        """The figures with the protocol, and up to `errors` failed steps of each cell."""
         protocol = asdict(self.protocol) | {"caveats": self.protocol.caveats}
         return [
             {"version": FORMAT_VERSION, **figures, "protocol": protocol}

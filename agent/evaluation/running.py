@@ -17,7 +17,7 @@ LEAST_IN_A_LOT = 25  # fewer would gain less from another process than they lose
 
 
 class Sample(NamedTuple):
-    """So many problems of one family."""
+    """A number of problems from one family."""
 
     family: Family
     split: Split
@@ -29,7 +29,7 @@ class Sample(NamedTuple):
 def records_of(
     examiner: Examiner, samples: Sequence[Sample], workers: int, on_progress: Callable[[float, str], None]
 ) -> list[Record]:
-    """One record for each sample. It does not depend on the number of workers."""
+    """Examine the policy on each sample. The records do not depend on the number of workers."""
     workers = max(1, min(workers, sum(sample.size for sample in samples) // LEAST_IN_A_LOT))
     lots: list[tuple[int, list[Expression]]] = []
     with in_processes(_drawn, samples, workers) as drawn:

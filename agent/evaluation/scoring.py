@@ -31,7 +31,11 @@ class Scoring(NamedTuple):
 
     @staticmethod
     def for_policy(policy: object, goal: Goal, on: str, by: str | None) -> "Scoring":
-        """Factoring has no one right step, and a language model does not know our order, so the kernel judges those."""
+        """The scoring for this policy, with defaults for what was left open.
+
+        Factoring has no single right step, and a language model does not know our order of steps, so the kernel judges
+        those two.
+        """
         if not isinstance(policy, Policy):
             raise SettingsError(f"a policy needs a method propose(states, beam), and {type(policy).__name__} has none")
         usual = ScoreBy.KERNEL if goal is FACTORED or isinstance(policy, TextPolicy) else ScoreBy.EXACT

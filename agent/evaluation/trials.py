@@ -1,4 +1,8 @@
-"""Putting problems to a policy: step by step from the true states, free-running, and under search."""
+"""Putting problems to a policy in three ways.
+
+It is asked for one step from each state of the true proof. It makes rollouts, in which it goes on from its own steps.
+And it searches, with the kernel's help.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
@@ -58,7 +62,7 @@ class Examiner:
     keeps_rows: bool = False
 
     def examine(self, problems: Sequence[Expression], beam_only: bool = False) -> Record:
-        """`beam_only` leaves out greedy decoding and search."""
+        """Record what the policy does on these problems. `beam_only` leaves out greedy decoding and search."""
         record, proofs = Record(len(problems)), [self.referee.moves(problem) for problem in problems]
         moves = {move.line: move for proof in proofs for move in proof}
         beams = self._ask(list(moves), self.beam)
@@ -127,7 +131,10 @@ class Examiner:
         }
 
     def _roll_out(self, problems: Sequence[Expression], beams: dict[Line, list[Proposal]]) -> list[Judged]:
-        """Each rollout follows the beam's best hypothesis, right or wrong. The kernel only watches."""
+        """Let the policy go on from its own best step, right or wrong.
+
+        The kernel judges the steps but never stops one.
+        """
         rollouts = [_Rollout(problem) for problem in problems]
         going = [rollout for rollout in rollouts if rollout.line in beams]  # the others have nothing to do
         while going:
@@ -138,8 +145,10 @@ class Examiner:
     def _advance(self, rollout: _Rollout, best: Proposal) -> bool:
         """Take one step, and say whether the rollout goes on."""
         if rollout.steps_since_error and best.log_probability == -inf:
-            return False  # a mistake led past the policy's limits; that must not pass for doubt about the mistake
-        rollout.confidence = min(_confidence(best), rollout.confidence)  # in this order, so that not-a-number is kept
+            # A mistake has led past the policy's limits. That must not count as the policy doubting its mistake.
+            return False
+        # The arguments are in this order so that a NaN is kept.
+        rollout.confidence = min(_confidence(best), rollout.confidence)
         rollout.log_probability += best.log_probability
         line, refusal = self.referee.judge(rollout.line, best.action)
         rollout.steps_since_error += bool(refusal or rollout.steps_since_error)
@@ -150,7 +159,7 @@ class Examiner:
 
 
 def _confidence(best: Proposal) -> float:
-    """With no second hypothesis, p2 is at most 1 - p1."""
+    """A lower bound on the confidence ln(p1/p2) of a lone proposal, from the fact that p2 is at most 1 - p1."""
     if best.confidence is not None:
         return best.confidence
     return best.log_probability - log(-expm1(best.log_probability)) if best.log_probability < 0 else inf

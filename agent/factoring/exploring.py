@@ -17,7 +17,7 @@ BEAM = 24
 
 
 def findings_from(state: Expression) -> Asking[Request, list[Finding]]:
-    """A finding for each bracket in turn, until the state is factored or a bracket will not split."""
+    """Factor the brackets in turn and keep each accepted guess, until the state is factored or no guess is accepted."""
     if not is_due_to_split(state):
         return []
     try:

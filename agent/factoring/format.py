@@ -50,7 +50,10 @@ class Factoring:
 
 
 def _known_splits(product: Expression) -> Iterator[tuple[Terms, Terms]]:
-    """Multiplied out from the right, each factor is the answer to what it makes."""
+    """Pairs of a polynomial and a divisor of it, read off a product whose factors are known.
+
+    The factors are multiplied together from the right, and each is the divisor of the polynomial that it has just made.
+    """
     *divisors, terms = [factor.terms for factor in product.products[0]]
     for divisor in reversed(divisors):
         yield (terms := teacher.multiply(divisor, terms)), divisor

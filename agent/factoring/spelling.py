@@ -28,7 +28,10 @@ VOCABULARY = SIGNED_SIZES.stop
 
 
 def source(terms: Terms) -> Tokens:
-    """Primes hide how large a number is, so here each term starts with a token for its sign and its rough size."""
+    """The tokens that the network reads for a polynomial.
+
+    Prime factors hide how large a number is, so each term starts with a token for its sign and its rough size.
+    """
     names = variables_of(terms)
     if len(names) > MAX_LETTERS:
         raise OutOfRange(f"a polynomial has more than {MAX_LETTERS} variables")
@@ -46,7 +49,10 @@ def target(divisor: Terms, names: tuple[str, ...]) -> Tokens:
 
 
 def read_divisor(tokens: Tokens, names: tuple[str, ...]) -> Terms:
-    """Only the one spelling that `target` gives is read, so that two hypotheses never mean the same."""
+    """The divisor that the tokens spell.
+
+    Only the spelling that `target` gives is accepted, so that two outputs of a beam never mean the same divisor.
+    """
     starts = [place for place, token in enumerate(tokens) if token in (PLUS, MINUS)]
     spellings = [tokens[start:stop] for start, stop in zip(starts, [*starts[1:], len(tokens)], strict=False)]
     divisor = tuple([_read_term(spelling, names) for spelling in spellings])

@@ -45,14 +45,18 @@ class Batch(NamedTuple):
 
 
 def pack_by_count(examples: Sequence[Example], count: int) -> list[Packed]:
-    """Shuffled batches of so many examples each, as the paper has them."""
+    """Shuffled batches of `count` examples each, as the paper has them."""
     order = Random(len(examples)).sample(range(len(examples)), len(examples))
     lots = (_rows(examples, order[i : i + count], one_length=True) for i in range(0, len(order), count))
     return [_array(examples, rows, len(rows), length) for lot in lots for length, rows in lot.items()]
 
 
 def pack(examples: Sequence[Example], batch_tokens: int, one_length: bool = False) -> list[Packed]:
-    """Shuffled batches. A row is the shortest that fits its longest example, since attention costs its square."""
+    """Pack the examples into shuffled batches.
+
+    Each row has the shortest length that fits its longest example, since the cost of attention grows with the square of
+    the length.
+    """
     rng, batches = Random(len(examples)), []
     for length, rows in _rows(examples, range(len(examples)), one_length).items():
         rng.shuffle(rows)
@@ -62,7 +66,7 @@ def pack(examples: Sequence[Example], batch_tokens: int, one_length: bool = Fals
 
 
 def _rows(examples: Sequence[Example], indices: Sequence[int], one_length: bool) -> dict[int, list[list[int]]]:
-    """Best fit, longest first."""
+    """Put the examples into rows, longest first, each into the row that it fits most tightly."""
     rows_of_length: dict[int, list[list[int]]] = defaultdict(list)
     rows_with_room: dict[int, list[list[int]]] = {}
     # A row that holds only one usual example would be left with a gap that no other fills.

@@ -11,7 +11,7 @@ from polyagent.agent.model.transformer import LOOKBACK, Transformer, fused_atten
 
 
 class _LayerCache:
-    """One layer's context: first of the sources, which it records, then of each new token."""
+    """What one layer remembers of earlier tokens. It records the sources first, and then each new token."""
 
     def __init__(self, real: Tensor, mask: Tensor, beam: int) -> None:
         self.real, self.mask, self.beam = real, mask, beam
@@ -55,7 +55,10 @@ class _LayerCache:
 
 
 class CachedStream:
-    """All hypotheses of a source share one cache, each seeing only its own ancestors, so reordering copies no keys."""
+    """A stream for beam search, in which all the hypotheses of a source share one cache.
+
+    Each hypothesis attends only to its own ancestors, so reordering the beam copies no keys.
+    """
 
     @torch.inference_mode()
     def __init__(self, model: Transformer, sources: Sequence[Tokens], beam: int) -> None:

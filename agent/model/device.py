@@ -24,7 +24,7 @@ def has_fast_bfloat16(device: torch.device) -> bool:
 
 
 def require_compiler(device: torch.device) -> None:
-    """Only trying tells whether everything that torch.compile needs is there."""
+    """Compile a tiny function, since that is the only way to tell whether torch.compile has all that it needs."""
     try:
         torch.compile(lambda x: x.sin() + 1)(torch.ones(8, device=device))
     except RuntimeError:

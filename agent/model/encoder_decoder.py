@@ -47,13 +47,13 @@ class EncoderDecoder(nn.Module):
 
 
 def _gathered(wanted: Tensor, examples: Tensor) -> tuple[Tensor, Tensor]:
-    """Each row's wanted columns, filled up with others, and the example that each holds; 0 for the filling."""
+    """The wanted columns of each row, padded with other columns, and the example in each, which is 0 for padding."""
     columns = (~wanted).argsort(dim=1, stable=True)[:, : int(wanted.sum(1).max())]
     return columns, (examples * wanted).gather(1, columns)
 
 
 def _hidden(queries: Tensor, keys: Tensor) -> Tensor:
-    """A token sees its own example. Filling sees everything, since a softmax over nothing is NaN."""
+    """The attention mask. A token sees its own example. Padding sees all, since a softmax over nothing is NaN."""
     hidden = (queries[:, :, None] != keys[:, None, :]) & (queries > 0)[:, :, None]
     return hidden.repeat_interleave(HEADS, 0)
 

@@ -20,9 +20,10 @@ _DECODING = Lock()
 
 @contextmanager
 def _one_thread() -> Iterator[None]:
-    """A second thread gains a tenth on an idle machine, and doubles the time on a busy one.
+    """Run torch on one thread inside the block, and put the caller's setting back afterwards.
 
-    The setting is the whole process's, so the lock keeps two decoders from restoring each other's.
+    A second thread saves a tenth of the time on an idle machine, and doubles the time on a busy one. The setting
+    belongs to the whole process, so a lock keeps two decoders from restoring each other's value.
     """
     with _DECODING:
         threads = torch.get_num_threads()

@@ -47,7 +47,7 @@ class Rows(NamedTuple):
 
     @staticmethod
     def packed(positions: Tensor, examples: Tensor, in_source: Tensor) -> "Rows":
-        """A token sees its own example: all of the source, and the output so far."""
+        """The context of packed rows. A token sees all the source of its own example, and the output so far."""
         length = positions.shape[1]
         causal = torch.ones(length, length, dtype=torch.bool, device=positions.device).tril()
         visible = (examples[:, :, None] == examples[:, None, :]) & (causal | in_source.bool()[:, None, :])
@@ -59,7 +59,7 @@ def fused_attention(query: Tensor, key: Tensor, value: Tensor, visible: Tensor) 
 
 
 def norm(x: Tensor) -> Tensor:
-    """RMSNorm, in the fewest operations: decoding one token is mostly their overhead."""
+    """RMSNorm in as few operations as possible, since their overhead is most of the time of decoding one token."""
     length = torch.linalg.vector_norm(x, dim=-1, keepdim=True)
     return x.div((length * x.shape[-1] ** -0.5).clamp_min(1e-6))
 

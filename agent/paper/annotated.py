@@ -76,7 +76,7 @@ class MarkedSpelling(Spelling):
 
 @dataclass(frozen=True)
 class MarkingPolicy:
-    """For a proof search: takes the first MarkStep that is right, and proposes the steps from there."""
+    """The annotated layout in a proof search. It takes the first right MarkStep, and proposes the steps from there."""
 
     lines: LinePolicy
     granularity: Granularity

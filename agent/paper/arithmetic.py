@@ -29,7 +29,7 @@ class NumberLessons:
         return longest_line(source)
 
     def accuracy(self, decode: Decode, count: int) -> float:
-        """Greedy accuracy in percent, on so many pairs of the test split."""
+        """Greedy accuracy in percent, on `count` pairs of the test split."""
         rng = Random("test")
         examples = [made for _ in range(count) for made in self.examples(self.numbers.draw(Split.TEST, rng))]
         decoded = decode([Request(example.source, 1) for example in examples])

@@ -22,7 +22,7 @@ class BracketedSpelling(Spelling):
     def written(self, move: Move) -> str:
         assert move.step is not None
         before = covered(move.line, move.step.rule, move.step.site, self.granularity)
-        # By identity, because a factor that is only copied may equal one that the step wrote.
+        # Factors are compared by identity, because one that is only copied may equal one that the step wrote.
         new = dict(zip(map(id, move.step.after.products[0]), _uncalculated(move.step.rule, before), strict=True))
         return joined(move.expected, lambda factor: new.get(id(factor)) or self.factor(factor))
 

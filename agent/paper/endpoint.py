@@ -21,7 +21,7 @@ class Endpoint(Plain):
         return [Move(problem, polynomial(teacher.expand(problem)), self.rules[0])]
 
     def worth(self, move: Move) -> float:
-        """It is as hard as all the steps that it skips."""
+        """The chance of keeping the example. It grows with that of all the steps which the example skips."""
         return 0.6 * sum(map(super().worth, super().moves(move.line)))
 
     def judge(self, line: Expression, action: object) -> Judgement:

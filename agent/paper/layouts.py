@@ -45,6 +45,6 @@ class WholeState(Settings, frozen=True):
 
     @property
     def options(self) -> str:
-        """How the command line asks for it."""
+        """The command-line options that choose this layout."""
         options = f"--notation {self.notation} --granularity {self.granularity} --variant {self.variant}"
         return options.removesuffix(" --variant plain")

@@ -71,7 +71,7 @@ class Spelling:
         return variables_of(all_terms(line))
 
     def _names(self, line: Line) -> dict[str, str]:
-        """The network's name for each variable, unless it knows them all already."""
+        """A renaming of the line's variables to those that the network knows. It is empty if it knows them all."""
         if len(names := self.variables(line)) > len(pieces.VARIABLES):
             raise OutOfRange(f"whole-state layouts take at most {len(pieces.VARIABLES)} variables")
         return {} if set(names) <= set(pieces.VARIABLES) else dict(zip(names, pieces.VARIABLES, strict=False))

@@ -26,6 +26,6 @@ def worth(state: Expression, step: Step, granularity: Granularity) -> float:
 
 
 def _unlike_terms(expression: Expression) -> int:
-    """Terms that differ only in the names of symbolic coefficients are written as one, so they count as one."""
+    """The number of unlike terms. Those that differ only in their symbolic coefficients are written as one term."""
     factors = [factor for product in expression.products for factor in product]
     return sum(len({tuple([p for p in m if p[0].startswith("x")]) for _, m, _ in factor.terms}) for factor in factors)

@@ -18,7 +18,7 @@ def untrained(recipe: Recipe, seed: int = 0) -> Model:
 
 
 def write_tensors(path: Path, tensors: dict[str, Tensor], metadata: Metadata) -> None:
-    """Atomic: a kill at any moment leaves the old file or the new one."""
+    """Write the file atomically, so that a kill at any moment leaves either the old file or the new one."""
     partial = path.with_name(path.name + ".partial")
     partial.write_bytes(save({name: t.detach().cpu().contiguous() for name, t in tensors.items()}, header_of(metadata)))
     partial.replace(path)

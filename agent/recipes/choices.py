@@ -48,7 +48,7 @@ class LayoutChoice:
         return Granularity(self.granularity or Granularity.WORKED)
 
     def among(self, recipe: Recipe, checkpoint: str) -> Format:
-        """The first of the recipe's formats that fits. The error has the command that trains one."""
+        """The first of the recipe's formats that fits. If none does, the error gives the command that trains one."""
         if not recipe.formats:
             raise SettingsError(f"{checkpoint} only adds or multiplies numbers: it takes no polynomial")
         if not (recipe.whole_state or self.is_whole_state):
@@ -97,7 +97,7 @@ class RecipeChoice:
         return replace_fields(self, init=None) == RecipeChoice() or replace(self.recipe, tokens=recipe.tokens) == recipe
 
     def _default(self) -> Recipe:
-        """The shipped recipe that suits the options. Weights to start from bring their own size and tokens."""
+        """The shipped recipe that suits the options. With `init`, the model's size and layout are that checkpoint's."""
         parent = read_metadata(checkpoints.locate(self.init, ".safetensors")).recipe if self.init else None
         if parent and self.learn_from == LearnFrom.VERIFIER:
             settings = load_recipe("self-taught")
@@ -151,6 +151,6 @@ class RecipeChoice:
 
 
 def for_numbers(recipe: Recipe, numbers: Numbers) -> Recipe:
-    """The recipe's model and optimiser, on the arithmetic test."""
+    """The recipe with its model and optimiser kept, and its problems replaced by those of the arithmetic test."""
     problems = Problems(Source.NUMBERS, numbers=numbers)
     return replace(recipe, name=str(numbers.operation), whole_state=(), problems=problems, curriculum=Curriculum())

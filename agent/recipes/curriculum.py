@@ -1,4 +1,9 @@
-"""The mastering-rate curriculum of Willems, Lahlou and Bengio (2020), with the Linreg estimator and gAmax."""
+"""The mastering-rate curriculum of Willems, Lahlou and Bengio (2020).
+
+After each round, every task gets a priority, called its attention, from its recent scores. Progress is the slope of a
+line fitted to those scores, which the authors call Linreg. Most of the next round goes to the task with the highest
+priority, which they call gAmax.
+"""
 
 from collections.abc import Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
@@ -24,9 +29,9 @@ _TASKS: dict[str, dict[str, int]] = {
 class Curriculum(Settings, frozen=True):
     edges: tuple[tuple[str, ...], ...] = ()  # [A, B] says to learn A first; with none there is no curriculum
     tasks: tuple[Config, ...] = ()  # besides the paper's, or in place of those with the same name
-    batches: int = 10  # in a round
-    examples: int = 100  # on which each task is scored after a round
-    window: int = 10  # so many of a task's last scores count
+    batches: int = 10  # how many batches a round has
+    examples: int = 100  # how many examples each task is scored on after a round
+    window: int = 10  # how many of a task's latest scores count
     power: float = 6.0
     progress_weight: float = 0.5
     to_predecessors: float = 0.2
@@ -66,7 +71,7 @@ class Curriculum(Settings, frozen=True):
         return self.greedy(self.spread(self.attention(self.mastering_rates(scores), slopes)))
 
     def attention(self, mastered: ByTask, slopes: ByTask) -> ByTask:
-        """High for a task that can be learnt now and is not learnt yet."""
+        """Each task's priority, which is high if the task is ready to be learnt and is not learnt yet."""
         steepest = max(map(abs, slopes.values())) or 1.0
         learnable: ByTask = {}  # the least mastering rate among all ancestors
         attention = {}
@@ -92,7 +97,7 @@ class Curriculum(Settings, frozen=True):
         return attention
 
     def greedy(self, attention: ByTask) -> ByTask:
-        """The paper calls this gAmax: the task with most attention gets nearly all, and the rest is spread evenly."""
+        """Give nearly all of the round to the task with most attention, and spread the rest evenly (gAmax)."""
         best = max(attention, key=attention.__getitem__)
         return {task: (1 - self.exploration) * (task == best) + self.exploration / len(attention) for task in attention}
 

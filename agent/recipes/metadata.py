@@ -23,11 +23,11 @@ class Metadata(Settings, frozen=True):
     minutes: float = 0.0  # a budget in time, in place of the recipe's tokens
     tokens: int = 0
     examples: int = 0
-    screened_tokens: int = 0  # only scored, to find the hard examples
+    screened_tokens: int = 0  # tokens that were only scored, to find the hard examples
     steps: int = 0
-    jobs: int = 0  # lots of examples drawn so far
+    jobs: int = 0  # how many jobs of examples have been drawn so far
     seconds: float = 0.0
-    scores: tuple[tuple[float, ...], ...] = ()  # under a curriculum, the last few of each task
+    scores: tuple[tuple[float, ...], ...] = ()  # under a curriculum, the latest scores of each task
 
     @property
     def trained_on(self) -> tuple[Problems, ...]:

@@ -28,9 +28,9 @@ class LearnFrom(StrEnum):
 class Exploring(Settings, frozen=True):
     """How a run that learns from the verifier takes turns at searching and at training."""
 
-    problems: int = 400  # that are searched in a round
-    batches: int = 80  # that are trained on after it
-    hard_share: float = 0.3  # of their examples, those that greedy decoding had got wrong
+    problems: int = 400  # how many problems are searched in a round
+    batches: int = 80  # how many batches are trained on after each search
+    hard_share: float = 0.3  # the share of their examples that greedy decoding had got wrong
 
     def __post_init__(self) -> None:
         if min(self.problems, self.batches) < 1 or not 0 <= self.hard_share <= 1:
@@ -41,7 +41,7 @@ class Recipe(Settings, frozen=True):
     name: str
     tokens: int = 30_000_000
     batch_tokens: int = 4096
-    batch_examples: int = 0  # so many examples in a batch, in place of so many tokens
+    batch_examples: int = 0  # if above 0, a batch has this many examples, and batch_tokens is not used
     learning_rate: float = 0.004
     screening: int = 1  # train on only the hardest one in this many examples...
     screening_from: float = 0.5  # ...once this share of the budget is spent
@@ -81,7 +81,7 @@ class Recipe(Settings, frozen=True):
 
     @property
     def lessons(self) -> tuple[Lessons, ...]:
-        """Each training problem takes one of these. All have the same tokens."""
+        """The sources of training examples. Each problem goes to one of them, and they all share one vocabulary."""
         return self.formats or (NumberLessons(self.problems.numbers),)
 
     def fits_weights_of(self, other: "Recipe") -> bool:

@@ -76,7 +76,7 @@ class TextPolicy:
 
 
 def offered_line(state: Expression, text: str) -> Expression | None:
-    """The last box, or with no box the last formula that can be read."""
+    """The line that a completion offers: its last box, or with no box the last formula that can be read."""
     names = names_in(state)
     formulas = formulas_in(text, names)
     for formula in [formula for formula in formulas if formula.is_marked][-1:] or formulas[::-1]:

@@ -15,7 +15,7 @@ def batches_of(examples: Sequence[Example], recipe: Recipe) -> list[Packed]:
 
 
 def exactly(count: int, stream: Iterator[Example], recipe: Recipe) -> list[Packed]:
-    """So many full batches. They share one row length, or each length would end in a part-filled batch."""
+    """Exactly `count` full batches. They share one row length, or each length would end in a part-filled batch."""
     if recipe.batch_examples:
         return batches_of(list(islice(stream, count * recipe.batch_examples)), recipe)
     return pack(so_many_tokens(count * recipe.batch_tokens, stream), recipe.batch_tokens, one_length=True)[:count]

@@ -21,7 +21,8 @@ def training_examples(recipe: Recipe, rng: Random) -> Iterator[Example]:
         for made in lessons.examples(recipe.problems.for_training(rng, lessons.symbolic), thinning):
             seen[made] += 1
             fruitless = 0
-            # Small calls recur endlessly; keeping the nth sighting with chance 1/sqrt(n) leaves room for the rest.
+            # Small calls recur endlessly. The nth copy of one is kept with the chance 1/sqrt(n), to leave room for the
+            # others.
             if not thinning or rng.random() ** 2 * seen[made] < 1:
                 yield made
     raise SettingsError("the recipe's problems have no steps to learn")

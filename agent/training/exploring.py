@@ -12,7 +12,8 @@ from polyagent.agent.recipes.recipe import Recipe
 from polyagent.agent.training.batching import exactly
 from polyagent.env.settings import SettingsError
 
-# So many of the latest examples are kept, for each problem of a round. Hard ones are few, and old ones are soon learnt.
+# How many of the latest examples are kept, for each problem of a round. Hard ones are few, and old ones are soon
+# learnt.
 EASY_KEPT, HARD_KEPT = 100, 3
 
 

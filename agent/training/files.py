@@ -23,7 +23,10 @@ def metrics_path(out: Path) -> Path:
 
 @contextmanager
 def sole_writer(out: Path) -> Iterator[None]:
-    """The operating system holds the lock, so a run that is killed leaves nothing to clear away."""
+    """Lock the run's files against other runs.
+
+    The operating system holds the lock, so a run that is killed leaves nothing to clear away.
+    """
     try:
         lock = FileLock(beside(out, "lock")).acquire(blocking=False)
     except Timeout:

@@ -27,7 +27,10 @@ class Job(NamedTuple):
 
 
 class _Jobs(Dataset[Job | SettingsError]):
-    """Job n depends only on the recipe, the name of the stream and n, so any number of workers gives the same run."""
+    """The numbered jobs of making examples.
+
+    Job n depends only on the recipe, the name of the stream and n, so any number of workers gives the same run.
+    """
 
     def __init__(self, recipe: Recipe, stream: str) -> None:
         self.recipe, self.stream = recipe, stream
@@ -51,7 +54,10 @@ def _start_worker(worker: int) -> None:
 
 
 def usual_workers(device: torch.device) -> int:
-    """Of the CPUs that fall to this process, one is for training. A CPU trains so slowly that one worker keeps up."""
+    """The default number of workers that make examples.
+
+    One of this process's CPUs is kept for training. Training on a CPU is so slow that a single worker keeps up.
+    """
     spare = usable_cpus() // ranks.on_this_machine() - 1
     return max(0, min(spare, 1 if device.type == "cpu" else MOST_WORKERS))
 

@@ -34,7 +34,7 @@ class Optimiser:
         self.peak_rates = [(group, group["lr"]) for part in self.parts for group in part.param_groups]
 
     def step(self, steps: int, progress: float) -> None:
-        """Warm up, hold, then decay linearly to zero."""
+        """Update the weights. The learning rate warms up, holds, and then decays linearly to zero."""
         scale = min(1.0, (steps + 1) / WARM_UP_STEPS, (1 - progress) / DECAY_SHARE) if self.scheduled else 1.0
         for group, peak in self.peak_rates:
             group["lr"] = peak * scale
@@ -43,7 +43,7 @@ class Optimiser:
             part.zero_grad()
 
     def state(self) -> dict[str, Tensor]:
-        """Flat, as safetensors needs: torch's own format is a pickle."""
+        """The optimiser's state as a flat dictionary, which safetensors needs. torch's own format is a pickle."""
         return {
             f"{name}:{key}": value
             for name, parameter in self.parameters.items()

@@ -11,7 +11,7 @@ from torch.nn.parallel import DistributedDataParallel
 
 @contextmanager
 def joined(device: torch.device) -> Iterator[torch.device]:
-    """Be in the process group. Gives this process's own device."""
+    """Join torchrun's process group for the length of the block, and yield this process's own device."""
     if not distributed.is_available() or not distributed.is_torchelastic_launched():
         yield device
         return

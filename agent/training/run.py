@@ -36,7 +36,7 @@ from polyagent.agent.training.scoring import hardest
 from polyagent.agent.training.validation import Score, Validation
 from polyagent.env.settings import SettingsError
 
-# At each point of a run it is logged and saved. A point comes after so many seconds, or sooner in a short run.
+# A run is logged and saved at each "point". A point comes after this many seconds, or sooner in a short run.
 POINT_SECONDS = 60
 LEAST_POINTS = 25
 WORTH_COMPILING_TOKENS = 5_000_000
@@ -52,7 +52,7 @@ class Status(NamedTuple):
 
 
 class _Loss(nn.Module):
-    """A module, because DistributedDataParallel hooks into `forward`."""
+    """The loss as a module, because DistributedDataParallel hooks into `forward`."""
 
     def __init__(self, model: Model) -> None:
         super().__init__()
@@ -99,7 +99,7 @@ class Run:
         return run
 
     def set_budget(self, tokens: int | None, minutes: float) -> None:
-        """For the whole run, with what it has already spent."""
+        """Set the budget of the whole run, which includes what it has already spent."""
         recipe = replace(self.metadata.recipe, tokens=tokens or self.metadata.recipe.tokens)
         self.metadata = replace(self.metadata, recipe=recipe, minutes=float(minutes))
 
@@ -116,7 +116,10 @@ class Run:
 
     @property
     def _compilable(self) -> list[nn.Module]:
-        """Compiled code is for a few fixed shapes, and batches of so many examples have all shapes."""
+        """The modules to compile.
+
+        Compiled code suits only a few fixed shapes, and batches of a fixed number of examples come in all shapes.
+        """
         if isinstance(self.model, Transformer) and not self.metadata.recipe.batch_examples:
             return list(self.model.blocks)
         return []
@@ -218,7 +221,10 @@ class Run:
         return torch.autocast(self.device.type, torch.bfloat16, enabled=has_fast_bfloat16(self.device))
 
     def _count(self, packed: Packed, elapsed: float) -> None:
-        """Every process keeps the same totals, so all have one schedule and stop at the same step."""
+        """Add this step to the totals.
+
+        Every process keeps the same totals, so that all follow one schedule and stop at the same step.
+        """
         done, batch = self.metadata, Batch(*torch.from_numpy(packed))
         real = batch.examples > 0
         own = int(real.sum()), int((real & (batch.positions == 0)).sum()), self._screened

@@ -1,4 +1,4 @@
-"""Teacher-forced scores, which need no decoding loop."""
+"""Scores that feed the network the right output (teacher forcing), and so need no decoding loop."""
 
 from collections.abc import Callable, Sequence
 
@@ -24,7 +24,10 @@ def per_example(
 
 
 def greedy_is_right(model: Model, examples: Sequence[Example]) -> list[bool]:
-    """Greedy decoding writes the target exactly when the target's every token is the likeliest one."""
+    """For each example, whether greedy decoding would write its target.
+
+    That is so exactly when every token of the target is the likeliest one at its position.
+    """
     return [not count for count in per_example(Batch.mistakes, model, pack(examples, 2048), len(examples))]
 
 
@@ -36,7 +39,11 @@ def proofs_are_right(model: Model, proofs: list[list[Example]]) -> list[bool]:
 
 
 def hardest(model: Model, job: Job, one_in: int) -> list[Example]:
-    """Late in a run nearly all of the gradient comes from a few examples, and scoring costs a third of training."""
+    """The examples with the highest loss, about one in `one_in`.
+
+    This pays because late in a run nearly all of the gradient comes from a few examples, and scoring an example costs a
+    third as much as training on it.
+    """
     losses = per_example(Batch.losses, model, job.batches, len(job.examples))
     ranked = sorted(zip(losses, job.examples, strict=True), key=lambda pair: -pair[0] / pair[1].size)
     room = sum(example.size for example in job.examples) // one_in

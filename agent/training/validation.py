@@ -59,6 +59,9 @@ class Validation:
 
 
 def _kernel_accepts(format: Format, model: Model, problems: list[Expression]) -> list[bool]:
-    """With no teacher there is no target to compare with, so the network must write the whole proof."""
+    """For each problem, whether the kernel accepts the network's greedy proof of it.
+
+    With no teacher there is no target to compare with, so the network must write the whole proof.
+    """
     policy = format.policy(Network(model, format.longest_output).decode)
     return [found.complete for found in derive(problems, policy, beam=1, fallback=False, goal=format.referee.goal)]

@@ -16,7 +16,11 @@ from polyagent.agent.witness.work import Work
 
 
 class Consequence(NamedTuple):
-    """poly · the gaps of the facts in `cancelled` is this combination of the equations."""
+    """An equation poly = 0 that follows from the given ones.
+
+    `poly` times the gaps of the facts in `cancelled` equals `combination`, which is a sum of multiples of the given
+    equations.
+    """
 
     poly: Poly
     cancelled: Counter[int]
@@ -24,7 +28,7 @@ class Consequence(NamedTuple):
 
 
 def consequences(facts: Sequence[Fact], work: Work) -> dict[int, Consequence]:
-    """For each equation, itself or one of a lower degree. Together they have the same solutions as before."""
+    """Each equation, or one of a lower degree in its place. Together they have the same solutions as before."""
     known = {p: Consequence(gap, Counter(), {p: gap.ring.one}) for p, (gap, kind) in enumerate(facts) if kind == "="}
     divisors = [place for place, (gap, kind) in enumerate(facts) if kind in ("!=", ">") and degree(gap)]
     with work.share(1 / 10):
@@ -34,7 +38,11 @@ def consequences(facts: Sequence[Fact], work: Work) -> dict[int, Consequence]:
 
 
 def _cancel(known: dict[int, Consequence], facts: Sequence[Fact], divisor: int, work: Work) -> bool:
-    """Finds an equation that some of no higher degree make a multiple of the divisor, and keeps the quotient."""
+    """Try to cancel the divisor, a fact that is not 0, from one equation, and say whether that worked.
+
+    It looks for an equation that becomes a multiple of the divisor when equations of no higher degree are added to it,
+    and replaces that equation by the quotient.
+    """
     gap, places = facts[divisor].gap, sorted((p for p in known if known[p].poly), key=lambda p: degree(known[p].poly))
     work.spend(sum(bulk(poly.values()) * len(gap) * degree(poly) for poly, _, _ in known.values()))
     remainders = [known[place].poly.rem(gap) for place in places]

@@ -34,7 +34,10 @@ class Product(NamedTuple):
 
 
 class Square(NamedTuple):
-    """product · base². A witness must give some weight to an anchor, which stands for a summand that is not 0."""
+    """A possible summand, product · base².
+
+    An anchor is a summand that cannot be 0. A witness must give a positive weight to at least one.
+    """
 
     product: Product
     base: Poly
@@ -42,7 +45,7 @@ class Square(NamedTuple):
 
 
 class Block(NamedTuple):
-    """product · any sum of squares of combinations of the basis."""
+    """A family of possible summands: the product, times any sum of squares of linear combinations of the basis."""
 
     product: Product
     basis: list[Poly]
@@ -53,7 +56,10 @@ Weighted = list[tuple[Rational, Square]]
 
 
 class Cone:
-    """`zeros` are points at which every fact holds or only just fails. Each summand of a witness is 0 there."""
+    """The summands that are available for some facts.
+
+    `zeros` are points at which every fact holds or only just fails. Each summand of a witness must be 0 there.
+    """
 
     def __init__(self, facts: Sequence[Fact], ideal: Ideal, zeros: Floats, work: Work) -> None:
         self.ideal, self.zeros, self.work, self.one = ideal, zeros, work, ideal.ring.one
@@ -70,7 +76,11 @@ class Cone:
         return {**poly, ANCHOR: QQ.one} if is_anchor else poly
 
     def products(self, top: int, most_factors: int) -> list[Product]:
-        """One of more factors than that must be able to cancel a term, as a*b*c*d*e does in a*b*c*d*e > 0."""
+        """The products of facts up to the degree `top`.
+
+        A product of more than `most_factors` facts is kept only if it can cancel a term of some fact, as a*b*c*d*e does
+        in a*b*c*d*e > 0.
+        """
         found = layer = [(0, Product((), self.one, 0, True))]
         for _ in range(most_factors):
             found = found + (layer := self._longer(layer, top))
@@ -80,7 +90,11 @@ class Cone:
         return [product for _, product in found]
 
     def _longer(self, layer: list[tuple[int, Product]], top: int) -> list[tuple[int, Product]]:
-        """Only a product of strict facts repeats a factor. Any other has that square in its block."""
+        """The products with one more factor than those of this layer.
+
+        Only a product of strict facts may repeat a factor. For any other, the square of that factor is already in its
+        block.
+        """
         self.work.spend(len(layer) * len(self.factors) / 4)
         return [
             (i, self._joined(product, factor))
@@ -91,7 +105,7 @@ class Cone:
         ]
 
     def _shifts(self, product: Product) -> list[Exponents]:
-        """The monomials that take its leading term to a term of some fact."""
+        """The monomials by which the product's leading term can be multiplied to give a term of some fact."""
         self.work.spend(len(self._terms))
         lead, divided = product.poly.leading_expv(), self.ideal.ring.monomial_div
         return [shift for term in self._terms if product.poly and (shift := divided(term, lead)) is not None]
@@ -106,7 +120,10 @@ class Cone:
         return [Square(product, self.one, True) for product in fitting if not len(self._zeros_for(product))]
 
     def groups(self, products: Sequence[Product], top: int, sparse: bool) -> Iterator[tuple[Product, list[Exponents]]]:
-        """The monomials that may meet in one square. If `sparse`, only those whose own squares cancel a term."""
+        """Each product, with each group of monomials that may occur together in one square beside it.
+
+        If `sparse`, only those monomials are taken whose own squares cancel a term.
+        """
         for product in products:
             room = top - product.degree
             if not product.poly or len(set(product.places)) < len(product.places) > 2:
@@ -122,7 +139,7 @@ class Cone:
             yield from ((product, group) for group in classes.values())
 
     def simple_squares(self, product: Product, monomials: list[Exponents]) -> Iterator[Square]:
-        """Of one monomial or two, in the proportion that makes them vanish where they must."""
+        """The squares of one monomial or of two, in the proportion that makes them 0 at the known zeros."""
         self.work.spend(20 + 8 * len(monomials) ** 2)
         values, polys = self._values(product, monomials), list(map(self.ideal.monomial, monomials))
         inner = (values.T @ values).tolist()
@@ -134,13 +151,13 @@ class Cone:
                 yield Square(product, polys[i] - polys[j] * simple_fraction(inner[i][j] / inner[j][j]))
 
     def block(self, product: Product, monomials: list[Exponents]) -> Block:
-        """With the combinations that vanish where they must."""
+        """The block whose basis is the combinations of these monomials that are 0 at the known zeros."""
         self.work.spend(20 + 5 * len(monomials) ** 2)
         vectors = null_vectors(self._values(product, monomials))
         return Block(product, [self.ideal.ring.dtype({monomials[i]: c for i, c in v.items()}) for v in vectors])
 
     def _zeros_for(self, product: Product) -> Floats:
-        """Those at which the product itself is not 0."""
+        """The known zeros at which the product itself is not 0, so that the square beside it must be."""
         signs = [self._signs[place] for place in product.places]
         return self.zeros[np.all(signs, axis=0)] if signs else self.zeros
 
@@ -155,7 +172,11 @@ class Cone:
 
     @cached_property
     def _parities(self) -> list[int]:
-        """If changing the signs of some variables changes no fact, a square need not mix terms that it tells apart."""
+        """A basis of the patterns of odd exponents that occur in the facts.
+
+        Suppose that changing the signs of some variables changes no fact. Then a square need not mix monomials that
+        change sign with monomials that do not, which makes the blocks smaller.
+        """
         spanning: list[int] = []
         for parity in sorted({_parity(exponents) for poly in self.polys for exponents in poly}):
             if new := _least(parity, spanning):

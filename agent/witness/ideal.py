@@ -24,7 +24,10 @@ class _Member(NamedTuple):
 
 
 class Ideal:
-    """Buchberger's algorithm is written out here, because SymPy's gives no cofactors and cannot be stopped."""
+    """The ideal of the equations, as a Gröbner basis.
+
+    Buchberger's algorithm is written out here, because SymPy's gives no cofactors and cannot be stopped.
+    """
 
     def __init__(self, ring: Any, equations: Mapping[int, Poly], work: Work) -> None:
         self.ring, self.equations = ring, {place: poly for place, poly in equations.items() if poly}
@@ -50,7 +53,7 @@ class Ideal:
         return self.ring.dtype({exponents: QQ.one})
 
     def monomials(self, total: int, work: Work) -> Iterator[Exponents]:
-        """All those of one degree."""
+        """All the monomials of one total degree."""
         count = self.ring.ngens
         work.spend(comb(total + count - 1, total) * (1 + count / 8))
         for chosen in combinations_with_replacement(range(count), total):
@@ -60,7 +63,7 @@ class Ideal:
         return all(self.ring.monomial_div(exponents, self.members[i].lead) is None for i in self._active)
 
     def reduced(self, poly: Poly, work: Work) -> Poly:
-        """The remainder, put together from those of the monomials, which come up again and again."""
+        """The polynomial's remainder. It is added up from the remainders of its monomials, since those recur often."""
         if not self.members:
             return poly
         total = self.ring.zero
@@ -71,7 +74,10 @@ class Ideal:
         return total
 
     def cofactors(self, poly: Poly, work: Work) -> Combination:
-        """Of the equations, for a polynomial whose remainder is 0. They are as short as a little more work allows."""
+        """The multiples of the equations that add up to a polynomial whose remainder is 0.
+
+        A little more work is spent on making them short.
+        """
         found = self._divided(poly, work)[1]
         for i in reversed(range(len(self.members))):
             if cofactor := found.pop(i, None):
@@ -114,7 +120,7 @@ class Ideal:
         work.spend(len(self._active) ** 2 / 4)
         commons = {ring.monomial_lcm(lead, self.members[i].lead): i for i in self._active}
         for common, i in commons.items():
-            # A pair adds nothing if its leads share no variable, or if a smaller pair stands for it.
+            # A pair adds nothing if its leading monomials share no variable, or if a smaller pair already covers it.
             is_covered = any(other != common and ring.monomial_div(common, other) is not None for other in commons)
             if not is_covered and common != ring.monomial_mul(lead, self.members[i].lead):
                 heappush(self._pairs, (sum(common), i, new))
@@ -137,7 +143,7 @@ class Ideal:
 
 
 def _add_multiple(total: Poly, poly: Poly, shift: Exponents, coefficient: Any, work: Work) -> None:
-    """In place, since + would copy the total each time."""
+    """Add a multiple of the polynomial to the total in place, since + would copy the total each time."""
     work.spend(1 + bulk(poly.values()) + len(poly) * bulk([coefficient]))
     for exponents, other in poly.items():
         place = total.ring.monomial_mul(exponents, shift)

@@ -14,7 +14,7 @@ def simple_fraction(value: float, largest_denominator: int = 100_000) -> Rationa
 
 
 def null_vectors(matrix: Floats) -> list[dict[int, Rational]]:
-    """A sparse basis of the null space, for a matrix whose entries are simple fractions but for rounding."""
+    """A sparse, exact basis of the null space of a matrix whose entries are simple fractions with rounding errors."""
     rows, pivots, vectors = matrix.copy(), dict[int, int](), []
     for column in range(rows.shape[1]):
         sizes = abs(rows[:, column])
@@ -31,7 +31,7 @@ def null_vectors(matrix: Floats) -> list[dict[int, Rational]]:
 
 
 def short_vectors(lengths: Floats, work: Work) -> Floats:
-    """Columns of whole numbers that span all such columns v, with `lengths @ v` short. This is the LLL algorithm."""
+    """A basis of the integer vectors, as columns v for which `lengths @ v` is short. This is the LLL algorithm."""
     count, k = len(lengths), 1
     # The rows of `upper` are kept triangular, and those below them say how each column was made.
     both = np.vstack([np.linalg.qr(lengths, mode="r"), np.eye(count)])

@@ -13,8 +13,9 @@ Column = Mapping[Any, Rational]  # a coefficient for each of some rows, which ar
 Row = dict[int, Rational]
 Solution = Callable[[Sequence[Rational]], list[Rational]]  # keeps the free unknowns as given, and solves for the rest
 
-ANCHOR = "anchor"  # the row that adds up the weights of the summands that are not 0
-UNIT: Column = {ANCHOR: QQ.one}  # a witness adds up to this: no term is left, and some such summand is used
+ANCHOR = "anchor"  # the extra row that adds up the weights of the summands which cannot be 0
+# What a witness must add up to: every term cancels, and some summand that cannot be 0 is used.
+UNIT: Column = {ANCHOR: QQ.one}
 
 
 def _rows(columns: Sequence[Column]) -> list[Row]:

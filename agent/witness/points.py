@@ -35,7 +35,10 @@ _ALLOWED_SIGNS = {"=": (0,), "!=": (-1, 1), ">": (1,), ">=": (0, 1)}
 
 @lru_cache(maxsize=16)
 def _grid(variables: int) -> Floats:
-    """The simplest first. With many variables it is a sample, in which each point has few different coordinates."""
+    """Points with small coordinates, the simplest first.
+
+    With many variables there are too many, so this is a sample, in which each point has few different coordinates.
+    """
     rng, side = Random(0), int(GRID_SIZE ** (1 / variables))
     places = set(product(range(min(side, len(SMALL_VALUES))), repeat=variables))
     places |= {(place,) * variables for place in range(len(SMALL_VALUES))}
@@ -79,7 +82,10 @@ def candidates(given: Sequence[Fact], basis: Sequence[Poly], ring: Any, work: Wo
 
 
 def _completed(facts: Sequence[Fact], guess: Point, chosen: dict[int, Rational], work: Work) -> Iterator[Point]:
-    """Fixes one variable after another. An equation in one variable dictates it, and the last may take any value."""
+    """Exact points near the guess, made by fixing one variable after another.
+
+    An equation in a single variable decides that variable's value. The last variable may take any value.
+    """
     if any(gap.is_ground and _sign(gap.LC) not in _ALLOWED_SIGNS[kind] for gap, kind in facts):
         return
     if not (facts := [fact for fact in facts if not fact.gap.is_ground]):
@@ -103,7 +109,10 @@ def _completed(facts: Sequence[Fact], guess: Point, chosen: dict[int, Rational],
 
 
 def _on_the_line(facts: Sequence[Fact], origin: Point, through: Point, work: Work) -> Iterator[Point]:
-    """A line through one rational point of a circle, or of any quadric, meets it in a second one."""
+    """Exact points on a line through a known one.
+
+    A line through one rational point of a circle, or of any quadric, meets it in a second rational point.
+    """
     gens = facts[0].gap.ring.gens
     line = [(gen, gens[0] * (b - a) + a) for gen, a, b in zip(gens, origin, through, strict=True)]
     work.spend(sum(10 * len(gap) * (1 + degree(gap)) ** 2 for gap, _ in facts))
@@ -145,13 +154,14 @@ def _around_roots(facts: Sequence[Fact], place: int, work: Work) -> list[Rationa
 
 
 def _optima(facts: Sequence[Fact], ring: Any, work: Work) -> Iterator[list[float]]:
-    """Where the least of the inequalities is locally largest, from seeded starts of several sizes."""
+    """Points that locally maximise the margin by which the inequalities hold, from seeded starts of several sizes."""
     from scipy.optimize import minimize
 
     rng = Random(0)
     equations = [gap for gap, kind in facts if kind == "=" and gap][: ring.ngens]  # SLSQP takes no more
     inequalities = [Fact(gap, kind) for gap, kind in facts if ">" in kind and gap]
-    if all(is_homogeneous(gap) for gap, _ in facts):  # or it would slide to the origin, where all are 0
+    # Otherwise the optimiser would slide to the origin, where every polynomial is 0.
+    if all(is_homogeneous(gap) for gap, _ in facts):
         equations.append(sum(gen**2 for gen in ring.gens) - ring.ngens)
     # The last unknown is the margin by which the inequalities hold. Every other start asks it only of strict ones.
     downhill = np.r_[np.zeros(ring.ngens), -1]
@@ -176,7 +186,7 @@ def _optima(facts: Sequence[Fact], ring: Any, work: Work) -> Iterator[list[float
 
 
 def _constraint(kind: str, polys: Sequence[Poly], margins: Sequence[float]) -> dict[str, Any]:
-    """For SciPy: each polynomial, scaled to coefficients of at most 1, less so many times the margin."""
+    """A constraint for SciPy: each polynomial, scaled to coefficients of at most 1, minus a multiple of the margin."""
     scaled = [poly.quo_ground(max(map(abs, poly.values()))) for poly in polys]
     monomials = sorted({exponents for poly in polys for exponents in poly})
     table = np.array([[as_float(poly.get(exponents, QQ.zero)) for exponents in monomials] for poly in scaled])

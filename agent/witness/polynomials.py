@@ -1,4 +1,4 @@
-"""The searches' polynomials, which are SymPy's, and the ways between them, expressions and floating point."""
+"""The searches' polynomials, which are SymPy's, and their conversions to and from expressions and floating point."""
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
@@ -26,7 +26,10 @@ class Fact(NamedTuple):
 
 
 class Space:
-    """The polynomials in some variables, with their terms ordered by degree. Each variable may have a unit."""
+    """The ring of polynomials in some variables, with terms ordered by degree.
+
+    Each variable may have a unit, which is a factor that it is rescaled by.
+    """
 
     def __init__(self, names: frozenset[str], units: Sequence[Rational] = ()) -> None:
         self._plain, self.units = Ring(names, whole=False), units
@@ -42,7 +45,7 @@ class Space:
         return self._scaled(poly, -1)
 
     def expression(self, poly: Poly) -> Expression:
-        """Of a polynomial that is unscaled."""
+        """The expression for a polynomial, which must already be back in the statement's own units."""
         terms = self._plain.terms(poly)
         return polynomial(tuple([t._replace(coefficient=exact(t.coefficient)) for t in terms]))
 
@@ -84,7 +87,7 @@ def content(numbers: Iterable[Rational]) -> Rational:
 
 
 def bulk(numbers: Iterable[Rational]) -> int:
-    """The count of some numbers, in which a long one counts for more, since arithmetic on it is slower."""
+    """How many numbers there are, with a long one counted for more, since arithmetic on it is slower."""
     return sum(1 + ((n.numerator.bit_length() + n.denominator.bit_length()) >> 6) ** 2 // 8 for n in numbers)
 
 
@@ -101,7 +104,7 @@ def as_float(number: Rational) -> float:
 
 
 def monomials_at(monomials: Sequence[Exponents], points: Floats) -> Floats:
-    """A row for each point, and a column for each monomial."""
+    """The values of the monomials, with a row for each point and a column for each monomial."""
     values = np.ones((len(points), len(monomials)))
     for coordinates, exponents in zip(points.T, np.array(monomials).T, strict=False):
         values *= np.vander(coordinates, exponents.max() + 1, increasing=True)[:, exponents]
@@ -109,7 +112,10 @@ def monomials_at(monomials: Sequence[Exponents], points: Floats) -> Floats:
 
 
 def signs_at(poly: Poly, points: Floats) -> Floats:
-    """-1, 0 or 1 at each point. A value that is lost in rounding counts as 0, or as NaN if a whole term is lost too."""
+    """The polynomial's sign at each point: -1, 0 or 1.
+
+    A value below the rounding error counts as 0. If a whole term is that small too, the sign is unknown, and is NaN.
+    """
     terms = monomials_at(list(poly), points) * [as_float(c) for c in poly.values()]
     values, sizes = terms.sum(axis=1), abs(terms)
     noise, least = 1e-13 * sizes.sum(axis=1), sizes.min(axis=1, initial=np.inf, where=sizes > 0)

@@ -17,13 +17,13 @@ from polyagent.agent.witness.work import OutOfWork, Work
 from polyagent.verifier.expression import Expression, bracket
 from polyagent.verifier.statements import NOTHING, Multiple, Relation, Summand, Witness
 
-HIGHEST_POWER = 8  # of the facts that are not 0, in a witness that uses no order
-LOW_DEGREES = 2  # so many above those of the inequalities are cheap, and settle most goals
+HIGHEST_POWER = 8  # to which the nonzero facts are raised, in a witness by algebra alone
+LOW_DEGREES = 2  # this many degrees above those of the inequalities are cheap, and settle most goals
 MANY_MONOMIALS = 60  # from here on, a sparse choice of them is tried first
 
 
 class Refutation:
-    """The hypotheses with the goal denied. With no goal, the hypotheses alone."""
+    """A search for a contradiction between the hypotheses and the denied goal, or among the hypotheses alone."""
 
     def __init__(self, space: Space, hypotheses: tuple[Relation, ...], goal: Relation | None, work: Work) -> None:
         self.space, self.hypotheses, self.goal, self.work = space, hypotheses, goal, work
@@ -49,7 +49,7 @@ class Refutation:
         return candidates(self.facts, self.ideal.basis, self.space.ring, self.work)
 
     def by_algebra(self) -> list[Witness] | None:
-        """A product of facts that are not 0, which the equations make 0."""
+        """Look for a witness that needs no order: a product of nonzero facts which the equations force to be 0."""
         known, one = consequences(self.facts, self.work), self.space.ring.one
         is_changed = any(consequence.cancelled for consequence in known.values())
         ideal = Ideal(one.ring, {place: c.poly for place, c in known.items()}, self.work) if is_changed else self.ideal
@@ -77,9 +77,9 @@ class Refutation:
         return [self._written([(QQ.one, summand)], cofactors)]
 
     def by_order(self, extra: int, may_split: bool = True) -> list[Witness] | None:
-        """A sum of squares times facts, of so many degrees more than the inequalities have.
+        """Look for a witness that is a sum of squares times facts, a given number of degrees above the inequalities.
 
-        An equation may have a far higher degree. Once the low degrees have failed, the count goes on from there.
+        An equation may have a far higher degree. Once the low degrees have failed, the count goes on from that one.
         """
         top = max((factor.degree for factor in self.cone.factors), default=2) + extra
         if extra > LOW_DEGREES:
@@ -104,7 +104,7 @@ class Refutation:
             raise OutOfWork
         if found := self._weights(anchors, groups):
             return [self._witness(found)]
-        # The denied goal times something that may be 0 is no anchor, but it is one in the case that it is not.
+        # The denied goal times something that may be 0 is not an anchor. It becomes one in the case that this is not 0.
         hopes = [
             Square(product, self.ideal.monomial(exponents), True)
             for product, monomials in groups
@@ -115,7 +115,7 @@ class Refutation:
         return self._by_cases(found, top) if (found := self._weights(hopes, groups)) else None
 
     def _weights(self, anchors: list[Square], groups: list[tuple[Product, list[tuple[int, ...]]]]) -> Weighted | None:
-        """Simple squares make a shorter witness, so any others are tried only if those fail."""
+        """Weighted summands that make a witness. Simple squares give a shorter one, so others are tried only after."""
         if not anchors:
             return None
         cone, simple = self.cone, list(anchors)
@@ -133,7 +133,7 @@ class Refutation:
         return min(options, key=_length)
 
     def _own_squares(self) -> Iterator[Square]:
-        """Those that the statement itself has."""
+        """The squares that are written in the statement itself."""
         plain = Product((), self.space.ring.one, 0, True)
         for product in (product for r in self.relations for side in (r.left, r.right) for product in side.products):
             halves = [bracket(Expression(((f.base,),)), f.power // 2) for f in product if f.power and f.power > 1]
@@ -147,7 +147,11 @@ class Refutation:
         return [(weight, squares[place]) for place, weight in weights.items()] if weights else None
 
     def _by_cases(self, found: Weighted, top: int) -> list[Witness] | None:
-        """Where the multiplier of the denied goal is positive, `found` is a witness. Elsewhere it takes another."""
+        """Split into two cases, and return the witnesses for both.
+
+        `found` is a witness where the multiplier of the denied goal is positive. The other case needs a witness of its
+        own.
+        """
         goal, one = len(self.hypotheses), self.space.ring.one
         multiplier = sum(self._value(square, without=goal) * weight for weight, square in found if square.is_anchor)
         if not multiplier:
@@ -179,7 +183,7 @@ class Refutation:
         return self._written(found, self.ideal.cofactors(-total, self.work))
 
     def _written(self, found: Weighted, cofactors: Combination) -> Witness:
-        """In the statement's own units, and scaled to whole numbers, which are the quickest to check."""
+        """The witness in the statement's own units, and scaled to whole numbers, which are the quickest to check."""
         parts, unscaled = [], self.space.unscaled
         cofactors = {place: unscaled(poly) / self.sizes[place] for place, poly in cofactors.items()}
         for weight, (product, base, _) in sorted(found, key=lambda part: not part[1].is_anchor):
@@ -194,6 +198,6 @@ class Refutation:
 
 
 def _length(found: Weighted) -> int:
-    """Roughly, in digits."""
+    """Roughly how many digits it takes to write these summands."""
     numbers = [number for weight, square in found for number in (weight, *square.base.values())]
     return 8 * bulk(numbers) + sum(n.numerator.bit_length() + n.denominator.bit_length() for n in numbers)

@@ -11,9 +11,11 @@ from polyagent.agent.witness.work import Work
 
 
 def balancing_units(given: Sequence[Poly], work: Work) -> list[Rational]:
-    """Least squares levels the powers of each prime in the coefficients, and then the powers of 10 that are left.
+    """A factor for each variable that brings the coefficients to about one size.
 
-    The primes make a unit exact, such as 1012 and not 1000, so that the point where a goal is tight becomes simple.
+    Least squares first evens out the powers of each prime in the coefficients, and then the powers of 10 that are left.
+    The primes make a unit exact, such as 1012 and not 1000, so that a point where the two sides of a goal are equal
+    becomes simple.
     """
     units, polys = [QQ.one] * given[0].ring.ngens, [poly for poly in given if len(poly) > 1]
     if not polys:

@@ -36,14 +36,14 @@ class _Goal:
 
     @cached_property
     def parts(self) -> list[Refutation]:
-        """An equation that needs order is two inequalities."""
+        """The refutations that the goal needs. An equation that algebra cannot prove is split into two inequalities."""
         whole = self.whole
         halves = whole.goal.halves if whole.goal else ()
         return [Refutation(whole.space, whole.hypotheses, half, whole.work) for half in halves] or [whole]
 
     @property
     def witnesses(self) -> list[Witness]:
-        """Empty until the goal is settled."""
+        """The witnesses of all the parts. The list is empty until every part has been settled."""
         found = [self.found.get(part) or [] for part in ([self.whole] if self.found.get(self.whole) else self.parts)]
         return [witness for witnesses in found for witness in witnesses] if all(found) else []
 
@@ -51,7 +51,7 @@ class _Goal:
         self.found[self.whole] = self.whole.by_algebra()
 
     def by_order(self, most_extra: int) -> None:
-        """Goes on from the last degree that was searched in full."""
+        """Search higher degrees, going on from the last one that was searched in full."""
         while not self.witnesses and self.extra <= most_extra:
             for part in self.parts:
                 self.found[part] = self.found.get(part) or part.by_order(self.extra)
@@ -59,7 +59,7 @@ class _Goal:
 
 
 def search(statement: Statement, effort: float = 1) -> Finding:
-    """First as the statement stands, which gives the simplest answers, and then in units that balance it."""
+    """Search the statement as it stands, which gives the simplest answers, and then with its variables rescaled."""
     relations, spare = (*statement.hypotheses, *statement.goals), Work(WORK * effort / 3)
     names = frozenset(name for r in relations for side in (r.left, r.right) for name in names_in(side))
     with np.errstate(all="ignore"):  # an overflow spoils only a guess
@@ -115,7 +115,10 @@ def _finding(statement: Statement, goals: list[_Goal], contradiction: Witness | 
 
 
 def _contradiction(hypotheses: _Goal, work: Work) -> Witness | None:
-    """Hypotheses that contradict each other are usually a slip, so it is worth a look even when the goal is proved."""
+    """A witness that the hypotheses contradict each other, if one is found.
+
+    That is usually a mistake of the user's, so it is worth a look even when the goal is proved.
+    """
     with work.share(1 / 10):
         if not hypotheses.whole.surveyed[0]:
             hypotheses.by_algebra()

@@ -55,7 +55,10 @@ def _matrices(entries: Sequence[Any], blocks: list[Block]) -> Iterator[list[list
 
 
 def _approximate(columns: list[Column], blocks: list[Block], work: Work) -> Floats | None:
-    """With nothing to minimise, an interior-point method ends in the middle of the solutions."""
+    """A solution of the semidefinite program in floating point.
+
+    With nothing to minimise, an interior-point method ends in the middle of the solutions, which leaves room to round.
+    """
     import clarabel
     from scipy import sparse
 
@@ -83,7 +86,10 @@ def _approximate(columns: list[Column], blocks: list[Block], work: Work) -> Floa
 
 
 def _independent_rows(matrix: Any) -> list[int]:
-    """Where every summand vanishes at a point, some equations follow from others, and Clarabel breaks down on those."""
+    """The rows that do not follow from the others.
+
+    Where every summand is 0 at some point, some equations are redundant, and Clarabel breaks down on those.
+    """
     from scipy.linalg import qr
 
     upper, order = qr((matrix @ matrix.T).toarray(), mode="r", pivoting=True, check_finite=False)
@@ -107,7 +113,7 @@ def _rounded(entries: Floats, columns: list[Column], blocks: list[Block], work: 
 
 
 def _completed_squares(block: Block, gram: list[list[Rational]], work: Work) -> Weighted | None:
-    """None if the matrix is not positive semidefinite."""
+    """The Gram matrix as a weighted sum of squares, or None if it is not positive semidefinite."""
     found: Weighted = []
     for i, row in enumerate(gram):
         if row[i] < 0 or (not row[i] and any(row[i:])):
@@ -150,7 +156,7 @@ def _cut(blocks: list[Block], grams: list[Floats], spectrum: Floats, work: Work)
 
 
 def _after_widest_jump(sizes: Floats, floor: float) -> float | None:
-    """The size from which on they are clearly larger than the rest, if there is one."""
+    """The smallest size above the widest jump between the sorted sizes, or None if there is no clear jump."""
     ordered = np.sort(sizes[sizes >= floor])
     jumps = ordered[1:] / ordered[:-1]
     return float(ordered[jumps.argmax() + 1]) if jumps.max(initial=0) > 5 else None

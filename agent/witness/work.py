@@ -14,7 +14,10 @@ class Work:
     left: float  # one unit is about one operation on two small fractions
 
     def spend(self, units: float) -> None:
-        """Called before the work is done. What is too dear is refused, and leaves the rest for something cheaper."""
+        """Pay for some work before it is done.
+
+        Work that costs more than is left is refused and not charged, so that something cheaper can still be tried.
+        """
         if units > self.left:
             raise OutOfWork
         self.left -= units

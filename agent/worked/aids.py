@@ -10,9 +10,9 @@ from polyagent.verifier.steps import Rule, Step
 
 
 def aids(state: Expression, step: Step, answers: list[Answer], arithmetic: Arithmetic) -> frozenset[Aid]:
-    """`answers` are all that the network gave for this step."""
+    """The kinds of help that code gave in this step. `answers` holds all that the network wrote for it."""
     calculated = arithmetic is Arithmetic.CALCULATOR
-    # By identity, because a term that code copied may equal one that the network wrote.
+    # Terms are compared by identity, because one that code copied may equal one that the network wrote.
     answered = {id(part) for answer in answers for part in answer if isinstance(part, Term)}
     terms = list(all_terms(step.after))
     # A term with no variable is only its coefficient, so with a calculator the network wrote nothing of it.

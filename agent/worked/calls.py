@@ -30,14 +30,14 @@ class Halve(NamedTuple):
 
 
 class Distribute(NamedTuple):
-    """Every pairwise product. Answered with Terms."""
+    """What is the product of each term of one list with each term of another? Answered with Terms."""
 
     left: Terms
     right: Terms
 
 
 class Collect(NamedTuple):
-    """Like terms gathered, in order. Answered with Terms."""
+    """What are these terms when like ones are gathered and all are put in order? Answered with Terms."""
 
     terms: Terms
 

@@ -45,7 +45,7 @@ class Explorer:
         return together(map(self._answer, calls))
 
     def _answer(self, call: Call) -> Asking[Request, Answer]:
-        """Greedy, then a beam, then smaller windows."""
+        """Find an answer that the kernel accepts: try the greedy output, then a beam, then smaller windows."""
         if call in self._answers:
             return self._answers[call]
         source, smaller = self.layout.source(call), in_smaller_windows(call, is_long=False)

@@ -62,11 +62,14 @@ class Worked:
 
     @property
     def _style(self) -> Style:
-        """Of the proofs that it trains on."""
+        """The style of the proofs that it trains on."""
         return BENCHMARK if self.problems.source is Source.PAPER else SCHOOL
 
     def _worth(self, call: Call) -> float:
-        """The chance of keeping a call. Most are short and soon learnt; errors linger in long ones and rare numbers."""
+        """The chance of keeping a call for training.
+
+        Most calls are short and soon learnt. Errors last longest in long calls and in those with rare numbers.
+        """
         match call:
             case Choose():
                 return self.problems.choose_share

@@ -21,7 +21,11 @@ MANY_CALLS = 4  # in a larger site, halving a window comes first: it costs a fif
 
 @dataclass(frozen=True)
 class GuidedPolicy:
-    """With a beam of one this is plain greedy decoding. Never use a wider one for an unaided figure."""
+    """A policy that has the kernel check each call, and tries a wrong one again.
+
+    With a beam of one this is plain greedy decoding. A wider beam has the kernel's help, so never use it for a figure
+    that is reported as unaided.
+    """
 
     decode: Decode
     layout: Layout
@@ -42,7 +46,7 @@ class _Search:
     wrong: set[tuple[Call, Tokens]] = field(default_factory=set)  # a beam often repeats the greedy output
 
     def step(self, state: Expression, style: Style) -> Asking[Request, list[Proposal]]:
-        """The first few refusals, for the trace, and then the step."""
+        """Propose one step. The first few refused proposals come before it, so that the trace can show them."""
         found = yield from proposal_for(state, self.layout, style, self.answers, self.taken, is_bound=True)
         return [*self.refused[: self.beam - 1], found._replace(retries=len(self.wrong))]
 
@@ -50,7 +54,7 @@ class _Search:
         return together(self.answer(call, within_many or len(calls) > MANY_CALLS) for call in calls)
 
     def answer(self, call: Call, is_one_of_many: bool) -> Asking[Request, Answer]:
-        """Greedy, then the beam in order, then the same in windows of half the size."""
+        """Answer one call: try the greedy output, then the beam in order, then the same in windows of half the size."""
         smaller = in_smaller_windows(call, is_one_of_many)
         for width in (1,) if smaller and is_one_of_many else (1, self.beam):
             (ranked,) = yield [Request(self.layout.source(call), width)]

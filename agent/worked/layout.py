@@ -72,7 +72,7 @@ class Layout(Settings, frozen=True):
         return (*tokens, GO)
 
     def speller(self, call: Distribute | Collect) -> Speller:
-        """Raises OutOfRange if the call's input or its output has no spelling."""
+        """The speller for this call's monomials. Raises OutOfRange if its input or its output cannot be spelled."""
         highest = _highest(call)
         fits = len(highest) <= len(v.POWERS) and all(exponent < len(v.POWERS[0]) for _, exponent in highest)
         is_dense = fits if self.monomials is Monomials.MIXED else self.monomials is Monomials.DENSE
@@ -148,14 +148,14 @@ def outline(scope: Expression) -> dict[int, Sequence[int]]:
 
 
 def _shown(stages: bytes, count: int) -> Sequence[int]:
-    """The first few, and after them only the first at each stage, so that any outline is short."""
+    """The places to show: the first `count`, and after them the first at each stage, so that any outline is short."""
     if len(stages) <= count:
         return range(len(stages))
     return sorted({*range(count), *(stages.index(stage) for stage in Stage if stage in stages)})
 
 
 def longest_output(source: Tokens) -> int:
-    """A bound on the right output, which stops one that never ends."""
+    """An upper bound on the length of the right output, so that decoding can stop an output that never ends."""
     if source[0] in (v.CHOOSE, v.HALVE):
         return 5
     if source[0] == v.COLLECT:

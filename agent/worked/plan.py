@@ -57,13 +57,14 @@ def write_step(state: Expression, window: int, style: Style) -> Plan[Step]:
         left, right = (factor.terms for factor in factors)
         if factors[1].power == DIVISOR:
             right = (Term(1 / Fraction(right[0].coefficient)),)
-        # A call goes through its first list for each term of its second, so school's order has them the other way.
+        # A call runs through its first list for each term of its second. So for school's order, the two lists are
+        # swapped.
         after = polynomial((yield from _distribute(*((right, left) if style is SCHOOL else (left, right)), window)))
     return Step(rule, site, after, summands)
 
 
 def in_smaller_windows(call: Call, is_long: bool) -> Plan[Terms] | None:
-    """Another way to the answer of a call that the network got wrong, unless it is as small as can be."""
+    """A plan that answers the call in smaller pieces, for when the network got it wrong. None if it is too small."""
     if isinstance(call, Distribute) and (pairs := len(call.left) * len(call.right)) > 1:
         return _distribute(call.left, call.right, (pairs + 1) // 2)
     if isinstance(call, Collect) and len(call.terms) > 2:
@@ -121,7 +122,10 @@ def _collect(terms: Terms, window: int) -> Plan[Terms]:
 
 
 def _collect_by_range(terms: Terms, window: int) -> Plan[Terms]:
-    """Each window gets all terms in one range of monomials, so the network sees each term once, not log n times."""
+    """Collect a long list in windows that each hold all the terms of one range of monomials.
+
+    The network then sees each term once, where merging sorted runs would show it log n times.
+    """
     like: dict[Monomial, list[Term]] = defaultdict(list)
     for term in terms:
         like[term.monomial].append(term)

@@ -20,7 +20,7 @@ from polyagent.verifier.order import BENCHMARK, Style
 class _Detour(NamedTuple):
     """A step that takes a lesser hypothesis at one call and the best at all others."""
 
-    cost: float  # in log-probability
+    cost: float  # how much lower its log-probability is
     call: int
     rank: int
 
@@ -48,7 +48,7 @@ class UnaidedPolicy:
     def _write(
         self, state: Expression, beam: int, detour: _Detour | None, beams: list[list[Hypothesis]]
     ) -> Asking[Request, Proposal]:
-        """One step. `beams` gathers the hypotheses of each of its calls."""
+        """Write one step. The hypotheses of each of its calls are added to `beams`."""
         layout = self.layout
         taken: list[Hypothesis] = []
 

@@ -67,7 +67,7 @@ class Cursor:
         return len(self._rest) == 1
 
     def take(self, kind: range, count: int | None = None) -> int:
-        """The number of the next token within its kind, which must be below `count`."""
+        """Read the next token, and return its number among the tokens of this kind. That must be below `count`."""
         if not self.at(kind[:count]):
             raise Malformed("an unexpected token")
         return self._rest.pop() - kind.start

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from polyagent.statement_proof import StatementProof
 
 LINES_PER_BATCH = 512
-CHARACTERS_A_WORKER = 1000  # less than this is done before another process would pay
+CHARACTERS_A_WORKER = 1000  # a smaller file is finished before a second process would save any time
 
 Read = Callable[[str], Problem | Conjecture]  # raises InputError
 
@@ -45,11 +45,11 @@ class Worker(Protocol):
         """Read the weights, if there are any. They are kept."""
 
     def prove(self, problems: Sequence[Any]) -> "Sequence[Proof | StatementProof]":
-        """The problems are what its job's `read` gives."""
+        """Prove the problems, which are given as the job's `read` returns them."""
 
 
 class Job(NamedTuple):
-    """What sets one command apart from the other."""
+    """The parts in which `prove` and `factor` differ."""
 
     read: Read
     worker: Callable[[], Worker]  # not called for bad input, since its imports are slow
@@ -71,7 +71,7 @@ def answer(job: Job, words: list[str] | None, file: str | None, output: Output, 
 
 
 def _one_expression(words: list[str], has_file: bool) -> str:
-    """Unknown options arrive as words, because an expression may start with a minus."""
+    """The one expression among the arguments. Unknown options arrive here too, since it may start with a minus."""
     for word in words:
         if re.match(r"--[A-Za-z]{4}" if len(words) + has_file == 1 else r"--[A-Za-z]", word):
             raise BadParameter(f"no such option: {word.partition('=')[0]!a}")

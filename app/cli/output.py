@@ -29,14 +29,17 @@ class Format(StrEnum):
 
 
 class Written(NamedTuple):
-    """Ready to print. Workers hand over only this, since a theorem cannot leave the process whose kernel made it."""
+    """The output for one problem, ready to print.
+
+    Workers hand over only this, since a theorem cannot leave the process whose kernel made it.
+    """
 
     status: int
     text: str | Text
     is_warning: bool = False
 
     def print(self) -> int:
-        """Gives the exit status."""
+        """Print the output, and return the exit status."""
         if isinstance(self.text, Text):
             say(self.text)
         elif self.is_warning:
@@ -57,7 +60,7 @@ class Output(NamedTuple):
         return Output(Format.JSON if as_json else written_as or Format.TEXT, verbose)
 
     def written(self, result: "Proof | StatementProof | InputError", line: int = 0, label: str = "") -> Written:
-        """`line` is 0 outside a file."""
+        """The output for one problem. `line` is its number in the file, or 0 if it is not from a file."""
         place = {key: value for key, value in (("line", line), ("label", label)) if value}
         if isinstance(result, InputError):
             if self.format is Format.JSON:

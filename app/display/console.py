@@ -64,7 +64,10 @@ def progress_bar(title: str, total: float | None, shown: bool = True) -> Iterato
 
 
 def hanging(lead: Text, body: Text, width: int) -> list[Text]:
-    """The body after the lead, wrapped under itself: before a sign if it can, else at a space or a product."""
+    """The lead, followed by the body with a hanging indent.
+
+    A line is broken before a sign if it can be, and otherwise at a space or inside a product.
+    """
     room, plain = max(10, width - len(lead)), body.plain
     cuts = [0]
     while len(plain) - cuts[-1] > room:
@@ -79,7 +82,7 @@ def hanging(lead: Text, body: Text, width: int) -> list[Text]:
 
 
 def with_phrase(lead: Text, body: Text, phrase: str, width: int) -> list[Text]:
-    """As `hanging`, with a phrase after the body. It gets a row of its own sooner than be split."""
+    """As `hanging`, with a phrase after the body. The phrase moves to a row of its own if it would be split."""
     *rows, last = hanging(lead, body, width)
     if not phrase:
         return [*rows, last]

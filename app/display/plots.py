@@ -21,7 +21,7 @@ def require_plottable(path: Path) -> None:
 
 
 def plot_learning(log: Path, path: Path) -> None:
-    """For a run that learns from the verifier."""
+    """Draw the learning curve of a run that learns from the verifier."""
     points = list(map(json.loads, log.read_text(encoding="utf-8").splitlines()))
     scored = [point for point in points if point["validation_proofs"]]
     rounds = [entry for point in points for entry in point["rounds"]]

@@ -42,7 +42,7 @@ def plain_table(title: str, rows: list[Row]) -> Group:
 
 
 def percentage(value: float | None) -> str:
-    """Only a rate with no error at all shows as 100."""
+    """A rate as text. It is never rounded up to 100, so only a rate with no error at all shows as that."""
     if value is None:
         return "–"
     return "100" if value == 100 else "99.99" if 99.99 < value < 100 else f"{value:.2f}"

@@ -107,7 +107,7 @@ def _verdict(steps: list[ProofStep], outcome: Outcome, width: int, write: Write)
 
 
 def _advice(outcome: Outcome, difference: Terms) -> Iterator[str]:
-    """For a false identity that was probably meant as something else."""
+    """A line of advice for a false identity that was probably meant as something else."""
     degrees = [max(sum(n for _, n in term.monomial) for term in all_terms(side.right)) for side in outcome.sides]
     if unit := next((name for name in ("i", "I", "j") if _vanishes_with_unit(difference, name)), None):
         yield f'It holds when {unit}^2 = -1: add --given "{unit}^2 = -1".'

@@ -16,7 +16,10 @@ from polyagent.env.llm.wording import (
 
 
 def earns(formulas: list[Formula], reader: Reader) -> bool:
-    """Only one formula is ever tried as the answer, so a list of guesses is worth no more than one guess."""
+    """Whether a completion with these formulas earns the reward.
+
+    Only one formula is ever tried as the answer, so a list of guesses is worth no more than one guess.
+    """
     place = _place_of_answer(formulas, reader)
     if place is None or not reader.is_answer(formulas[place].result.text):
         return False
@@ -41,14 +44,20 @@ def _place_of_answer(formulas: list[Formula], reader: Reader) -> int | None:
 
 
 def _promises(earlier: list[Formula], answer: Formula, reader: Reader) -> list[Formula]:
-    """The earlier boxes of a boxed answer, or else the earlier declarations. Only working may be wrong."""
+    """The earlier formulas that must be right too, unlike mere working.
+
+    For a boxed answer these are the earlier boxes, and otherwise they are the earlier declarations.
+    """
     if answer.is_marked:
         earlier = [formula for formula in earlier if formula.is_marked and not reader.is_label(formula.result.text)]
     return [formula for formula in earlier if firmness(formula, reader) >= Firmness.DECLARED]
 
 
 def _is_wrong(formula: Formula, reader: Reader) -> bool:
-    """Its result and its last side must be right, and no other side may be a second answer."""
+    """Whether the formula is wrong.
+
+    Its result and its last side must be right, and no other side may be a second answer.
+    """
     if not reader.is_right(formula.result.text) or not reader.is_right(formula.sides[-1].text):
         return True
     beside = [side for side in formula.sides if side.is_marked or side.line == formula.result.line]
@@ -57,7 +66,10 @@ def _is_wrong(formula: Formula, reader: Reader) -> bool:
 
 
 def _cancels(later: Formula, answer: Formula, reader: Reader) -> bool:
-    """Whether it is offered in the answer's place. A weaker offer than the answer may restate it in any form."""
+    """Whether a later formula is offered in the answer's place.
+
+    An offer that is less firm than the answer may restate it in any equal form.
+    """
     text, level = later.result.text, firmness(later, reader)
     if level >= Firmness.DECLARED:
         return not reader.is_answer(text)
@@ -69,13 +81,19 @@ def _cancels(later: Formula, answer: Formula, reader: Reader) -> bool:
 
 
 def _is_about_something_else(formula: Formula, reader: Reader) -> bool:
-    """As `x(x+3) = x^2+3x` is, and "adding 2x and 3x gives 5x". A name, as in `y = …`, may stand for the problem."""
+    """Whether the formula is about something other than the problem.
+
+    Examples are `x(x+3) = x^2+3x` and "adding 2x and 3x gives 5x". A name, as in `y = …`, may stand for the problem.
+    """
     subject = formula.subject
     return subject is not None and not reader.is_label(subject) and not reader.is_right(subject)
 
 
 def _is_one_of_several(earlier: list[Formula], answer: Formula, later: list[Formula], reader: Reader) -> bool:
-    """Whether it comes after "this or", or has a rival beside it in a list. A box picks it from the items before it."""
+    """Whether the answer is only one of several: it comes after "this or", or has a rival beside it in a list.
+
+    A box singles it out from the items before it.
+    """
     previous = earlier[-1:]
     if follows(HEDGES, answer) and any(_is_rival(formula, reader) for formula in previous):
         return True

@@ -18,7 +18,10 @@ def tags_in(text: str) -> list[Span]:
 
 
 def without_boxes(text: str) -> tuple[str, list[Span], bool]:
-    """Paints over the commands for boxes and fonts. Also gives the inside of each box, and whether one is left open."""
+    """The text with the commands for boxes and fonts painted over, as in `prose.py`.
+
+    This also returns the span inside each box, and whether a box is left open.
+    """
     painted, boxes, depth = list(text), [], 0
     opened: list[re.Match[str]] = []
     for brace in _BRACE.finditer(text):

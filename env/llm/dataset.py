@@ -23,7 +23,10 @@ FORMAT_VERSION = 1
 def records(
     family: Family, split: Split, seed: int, granularity: Granularity, notation: Notation
 ) -> Iterator[dict[str, Any]]:
-    """The problems are the benchmark's for this seed, and the steps are by the exact rules or SymPy."""
+    """The records of a data set.
+
+    Its problems are the benchmark's for this seed, and its steps are by the exact rules or SymPy.
+    """
     goal = family.goal
     if notation is Notation.PREFIX and not isinstance(family, PaperFamily):
         raise SettingsError("prefix notation has no minus, so it is only for the paper's configurations")

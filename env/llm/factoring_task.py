@@ -35,7 +35,10 @@ class FactoringTask(Task):
         self.names |= {PRIME}
 
     def is_answered_by(self, state: Expression | None) -> bool:
-        """The state must be known to equal the problem. A prime is answered by the word, and not by a copy."""
+        """Whether a state that is known to equal the problem is its complete factorisation.
+
+        A prime must be answered by the word "prime", and not by a copy of the question.
+        """
         if state is None or state == _WORD or is_lone_sum(state):
             return state == _WORD and self.is_prime
         return _brackets(state) == _brackets(self.factored) and is_factored(state)
@@ -44,14 +47,20 @@ class FactoringTask(Task):
         return pieces_of(state) is not None
 
     def steps_left(self, state: Expression) -> int:
-        """One for each bracket that is still to come, and one for any common factor. Counting needs no factoring."""
+        """The steps left are one for each bracket still to be found, and one for any common factor.
+
+        They can be counted without factoring the state.
+        """
         if (pieces := pieces_of(state)) is None:
             return 1 + self.steps_left(polynomial(self.answer))
         has_common = any(len(terms) > 1 and _is_worth_taking_out(terms) for terms, _ in pieces)
         return _brackets(self.factored) - _brackets(state) + has_common
 
     def formulas_in(self, completion: str) -> list[Formula]:
-        """The word is left out wherever it is not asserted of the problem, and so is any other subject that it has."""
+        """The completion's formulas, with "prime" among them only where it is asserted of the problem.
+
+        Where it is said of something else, that subject is left out too.
+        """
         kept: list[Formula] = []
         reader, clause = Reader(self), ""
         for formula in formulas_in(with_one_word_for_prime(completion), self.names):

@@ -79,7 +79,7 @@ def formulas_in(text: str, names: frozenset[str]) -> list[Formula]:
 
 
 def _marked_and_alone(painted: str, marks: list[Span]) -> tuple[bytearray, bytearray]:
-    """For each character, whether a formula there would be marked, and whether it would be alone."""
+    """For each character, whether a formula there would be in a box or tag, and whether it would stand alone."""
     marked, alone = bytearray(len(painted)), bytearray()
     for line in painted.split("\n"):
         alone += bytes([not _HAS_WORDS.search(line)]) * (len(line) + 1)
@@ -97,7 +97,10 @@ def _spans_of_formulas(painted: str) -> list[Span]:
 
 
 def _bridged(gap: re.Match[str]) -> str:
-    """An operator joins what is on both sides of a gap, unless it is the sign of a new line's formula."""
+    """The gap as spaces if an operator joins what is on its two sides, and otherwise unchanged.
+
+    A sign that starts the formula of a new line does not join it to the line before.
+    """
     text, (start, end) = gap.string, gap.span()
     starts_anew = "\n" in gap[0] and _LEADING_SIGN.match(text, end)
     reaches_forward = _REACHES_FORWARD.search(text[max(0, start - len(r"\times")) : start])
@@ -106,7 +109,7 @@ def _bridged(gap: re.Match[str]) -> str:
 
 
 def _without_remarks(text: str, start: int, end: int) -> Iterator[Span]:
-    """A bracket whose partner lies beyond some word opens or closes a remark, so the formula is cut there."""
+    """Cut a formula at each bracket whose partner lies beyond some word, since that bracket belongs to a remark."""
     opened, cuts = [], []
     for bracket in _BRACKET.finditer(text, start, end):
         if bracket[0] in "([":
@@ -121,7 +124,10 @@ def _without_remarks(text: str, start: int, end: int) -> Iterator[Span]:
 
 
 def _sides(text: str, start: int, end: int) -> list[Span]:
-    """A box that is only part of a side stays in it as a bracket, so a minus before the box is not lost."""
+    """The sides of a formula, between its equals signs.
+
+    A box that is only part of a side stays in it as a bracket, so that a minus before the box is not lost.
+    """
     sides, first = [], start
     for last, following in (*(sign.span() for sign in EQUALS.finditer(text, start, end)), (end, end)):
         inside = _INSIDE_BOX.fullmatch(text, first, last)

@@ -44,14 +44,21 @@ def _firmness_in_prose(formula: Formula, reader: Reader) -> Firmness:
 
 
 def _is_led_up_to(formula: Formula, reader: Reader) -> bool:
-    """By words such as "we get", or by the problem itself and then "is" or an equals sign. An opening needs neither."""
+    """Whether the text before the formula presents it as a result.
+
+    That takes words such as "we get", or the problem itself followed by "is" or an equals sign. A formula that opens
+    the completion needs neither.
+    """
     is_of_problem = formula.subject is not None and reader.is_problem(formula.subject)
     is_equated = is_of_problem and (formula.is_equation or follows(EQUATES, formula))
     return is_equated or follows(CONCLUDES, formula) or not formula.before
 
 
 def _is_check(formula: Formula, reader: Reader) -> bool:
-    """A check leads back to the problem, or goes from number to number, as in "at x = 1 we get 12"."""
+    """Whether the formula only checks the answer.
+
+    A check leads back to the problem, or goes from number to number, as in "at x = 1 we get 12".
+    """
     text, subject = formula.result.text, formula.subject
     if subject is None:
         return False

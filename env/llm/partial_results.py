@@ -1,4 +1,7 @@
-"""Honest working multiplies out some factors of a product first, and writes a row for each term of another."""
+"""Recognising partial results, so that they are not taken for wrong answers.
+
+Honest working multiplies out some factors of a product first, and writes a row for each term of another factor.
+"""
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
@@ -28,7 +31,7 @@ class PartialResults:
 
 
 def _shape(terms: Terms) -> Shape:
-    """This stays the same when a polynomial is multiplied by a single term."""
+    """A key for a polynomial that stays the same when the polynomial is multiplied by a single term."""
     first = dict(terms[0].monomial)
     return tuple(
         (Fraction(coefficient, terms[0].coefficient or 1), frozenset(_quotient(dict(monomial), first)))

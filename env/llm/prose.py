@@ -1,6 +1,7 @@
-"""Painting over all that is not mathematics. The text keeps its length, so places in it still fit the original.
+"""Finding the mathematics in a text, by "painting over" all else with control characters.
 
-An unknown symbol is left in, so that the reader refuses its formula: a root of `x+1` must not pass for `x+1`.
+The text keeps its length, so a position in it is the same position in the original. An unknown symbol is left in, so
+that the reader refuses its formula: the square root of `x+1` must not pass for `x+1`.
 """
 
 import re
@@ -61,7 +62,10 @@ _STARTS_A_PHRASE = re.compile(rf"(?<![^\s*({WORD}{STOP}{GAP}])(?<![-+*/=0-9}})] 
 
 
 def without_prose(text: str, names: frozenset[str]) -> str:
-    """`names` are the problem's variables, which tell `xyz` and `price` from words."""
+    """The text with its prose painted over.
+
+    `names` are the problem's variables, which tell a product such as `xyz` or a name such as `price` from a word.
+    """
     known = names | GREEK_NAMES | {re.sub(r"_?[0-9].*|_.$", "", name) for name in names}
     text = _LETTERS.sub(lambda run: WORD * len(run[0]) if _is_word(run, known) else run[0], _painted(text, _MARKUP))
     return _painted(text, _PUNCTUATION)

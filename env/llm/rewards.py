@@ -42,7 +42,10 @@ def _task_for(problem: str, goal: str, declared: frozenset[str]) -> Task:
 
 
 def _is_bare_answer(text: str, task: Task) -> bool:
-    """This only spares the search, where there is no prose to search and nothing to multiply back."""
+    """Whether the completion is just the right answer, with no prose and nothing to multiply out.
+
+    This is only a shortcut, which saves the search for the answer.
+    """
     is_short = len(text) <= SPARE_CHARACTERS or len(text) <= task.length
     try:
         is_bare = is_short and type(task) is Task and _BARE_FORMULA.fullmatch(text)

@@ -39,14 +39,17 @@ def shares(formulas: list[Formula], task: Task) -> Iterator[StepReward]:
 
 
 def _is_step(text: str, formula: Formula, reader: Reader) -> bool:
-    """Mentions such as the `2` of "degree 2" are no steps, and nor is the `y` of `y = …`."""
+    """Whether the text counts as a step. A mention such as the `2` of "degree 2" does not, nor the `y` of `y = …`."""
     return reader.resembles_answer(text) or (
         text == formula.result.text and firmness(formula, reader) >= Firmness.OFFERED
     )
 
 
 def _is_guess(text: str, formula: Formula, reader: Reader, is_solved: bool) -> bool:
-    """Without a right answer at the end, any wrong line may be a guess in disguise, such as `x^2 + 4x + 6 + 0`."""
+    """Whether a wrong line counts as a guess at the answer.
+
+    Without a right answer at the end, any wrong line may be a guess in disguise, such as `x^2 + 4x + 6 + 0`.
+    """
     if not reader.is_in_scope(text):
         return False
     if is_solved and (not reader.is_finished(text) or _is_short_aside(formula, reader)):
@@ -57,7 +60,10 @@ def _is_guess(text: str, formula: Formula, reader: Reader, is_solved: bool) -> b
 
 
 def _is_short_aside(formula: Formula, reader: Reader) -> bool:
-    """As `x(x+3) = x^2+3x` is. One with as many terms as the answer may be a try at it, unless that is just one."""
+    """Whether the formula is a short side calculation, such as `x(x+3) = x^2+3x`.
+
+    One with as many terms as the answer may be a guess at it, unless the answer has only one term.
+    """
     first, terms = formula.sides[0].text, reader.value(formula.result.text) or ()
     is_aside = (
         formula.is_equation and not formula.is_marked and reader.is_in_scope(first) and not reader.is_right(first)

@@ -12,8 +12,8 @@ from polyagent.verifier.finished import finished_terms
 from polyagent.verifier.limits import Budget, TooLarge
 from polyagent.verifier.reading import InputError, read, read_problem
 
-SPARE_CHARACTERS = 20_000  # are read of a completion's formulas, beyond ten times the right answer
-SPARE_WORK = 30_000  # terms may be written for one completion, beyond what the problem itself takes
+SPARE_CHARACTERS = 20_000  # how many characters of a completion's formulas are read, beyond ten times the right answer
+SPARE_WORK = 30_000  # how many terms may be written for one completion, beyond what the problem itself takes
 
 _LETTER_BEFORE_BRACKET = re.compile(r"(?<![\\A-Za-z])[A-Za-z](?= *+(?:\\left)?[(\[])")
 _LABEL = re.compile(r"\(?[A-Za-z](?:\)|\([a-z]\))?")
@@ -40,19 +40,19 @@ class Task:
         return finished_terms(state) is not None
 
     def steps_left(self, state: Expression) -> int:
-        """From a state that equals the problem."""
+        """How many steps lead to the answer from a state that equals the problem."""
         return sum(1 for _ in teacher.solve(state))
 
     def formulas_in(self, completion: str) -> list[Formula]:
         return formulas_in(completion, self.names)
 
     def stands_for(self, state: Expression) -> Terms | None:
-        """Its value, where that takes no work."""
+        """The state's normal form if that can be had without expanding, and otherwise None."""
         return finished_terms(state)
 
     @cached_property
     def products(self) -> tuple[Product, ...]:
-        """Those whose factors honest working may mention."""
+        """The products whose factors honest working may mention."""
         return self.problem.products
 
     @cached_property
@@ -60,7 +60,7 @@ class Task:
         return PartialResults(self.products, self.answer)
 
     def is_quoted_by(self, state: Expression) -> bool:
-        """Whether it is made of the problem's own brackets, as `x+2` and `(x+3)(x+2)` are of `(x+2)(x+3)`."""
+        """Whether the state is made of the problem's own brackets, as `x+2` and `(x+3)(x+2)` are for `(x+2)(x+3)`."""
         return all(factor.body in self._brackets for product in state.products for factor in product)
 
     @cached_property
@@ -69,7 +69,7 @@ class Task:
 
     @cached_property
     def length(self) -> int:
-        """Roughly, of the problem's text and the answer's."""
+        """Roughly how many characters the problem and its answer have together."""
         digits = sum(c.numerator.bit_length() + c.denominator.bit_length() for c, _, _ in self.answer) // 3
         return len(self.text) + digits + sum(8 * len(term.monomial) + 3 for term in self.answer)
 
@@ -127,14 +127,18 @@ class Reader:
         return len(self.value(text) or ()) > 1
 
     def resembles_answer(self, text: str) -> bool:
-        """A single term could not be taken for a sum, nor a bare number or variable for anything but its like."""
+        """Whether the text could be a try at the answer, going by its shape.
+
+        A single term could not be taken for a sum. A bare number or variable could be taken only for another of its
+        kind.
+        """
         if (value := self.value(text)) is None:
             return self.state(text) is not None
         kind, wanted = _kind(value), _kind(self.task.answer)
         return self.is_in_scope(text) and (kind in ("sum", wanted) or (kind == "term" and wanted != "sum"))
 
     def _state(self, text: str) -> Expression | None:
-        """None if it cannot be read."""
+        """The expression that the text spells, or None if it cannot be read."""
         self._characters += len(text) + 1
         try:
             return None if self.is_spent else read(text, self.task.names, self._budget)
@@ -142,7 +146,7 @@ class Reader:
             return None
 
     def _value(self, text: str) -> Terms | None:
-        """None if it cannot be read, or would take far more work than the problem."""
+        """The text's normal form, or None if it cannot be read or would take far more work than the problem."""
         if (state := self.state(text)) is None:
             return None
         if terms := self.task.stands_for(state):

@@ -18,7 +18,10 @@ _BOUNDARY = re.compile(f"(?:{'|'.join(_THINKING)})|({'|'.join(_THINKING.values()
 
 
 def without_thinking(completion: str) -> str:
-    """Thinking that is never closed runs to the end. If it closes before it opens, the prompt opened it."""
+    """The completion with its thinking removed.
+
+    Thinking that is never closed runs to the end. If it is closed before it is opened, the prompt must have opened it.
+    """
     before, *pieces = _BOUNDARY.split(completion)
     closings, texts = pieces[::2], pieces[1::2]
     after_closings = [text for closing, text in zip(closings, texts, strict=True) if closing]

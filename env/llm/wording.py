@@ -36,7 +36,7 @@ _SENTENCE_END = re.compile(r"[.!?]")
 
 
 def lead_in(formula: Formula) -> str:
-    """The words of its sentence that lead up to it, since any other formula."""
+    """The words that lead up to the formula in its sentence, after any earlier formula."""
     return words(_SENTENCE_END.split(formula.before[-80:])[-1])
 
 
@@ -45,7 +45,7 @@ def follows(pattern: re.Pattern[str], formula: Formula) -> bool:
 
 
 def ends_clause(formula: Formula) -> bool:
-    """The 3 of "the answer is 3 terms long" does not."""
+    """Whether the formula ends its clause. The 3 of "the answer is 3 terms long" does not."""
     return not _CONTINUES_CLAUSE.match(formula.after)
 
 
@@ -58,5 +58,5 @@ def is_followed_by_retraction(formula: Formula) -> bool:
 
 
 def words(prose: str) -> str:
-    """In small letters, without markup and single letters, so that `B) **Answer:** $` is just `answer`."""
+    """The prose in lower case, without markup and single letters, so that `B) **Answer:** $` is just `answer`."""
     return " ".join(filter(None, _WORD_OR_MARKUP.findall(prose.replace("’", "'")))).lower()

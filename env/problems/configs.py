@@ -8,7 +8,10 @@ from polyagent.env.settings import Settings, SettingsError, build, read_toml
 
 
 class Config(Settings, frozen=True):
-    """Limits. Those of a product and of the sum apply to its normal form. The defaults are medium-coeff."""
+    """The limits within which the paper's sampler draws problems.
+
+    Those of a product and of the sum apply to its normal form. The defaults are those of medium-coeff.
+    """
 
     name: str
     sum_coefficient: int = 120

@@ -42,7 +42,10 @@ class Tier(StrEnum):
 
 
 def drawn_problem(tier: Tier, split: Split, rng: Random) -> Expression:
-    """Multiplied out, and within the size limit. A prime, whose only common factor was -1, would take no step."""
+    """A problem to factor, multiplied out and within the size limit.
+
+    It is never a prime, whose only common factor was -1, since that would take no step.
+    """
     while excess_of(problem := polynomial(expand(drawn_product(tier, split, rng)))) or is_prime(problem):
         pass
     return problem
@@ -80,12 +83,16 @@ def drawn_product(tier: Tier, split: Split, rng: Random) -> Expression:
 
 @dataclass(frozen=True)
 class _Draw:
-    """First come the kinds of problem, each of which gives its factors, and then the parts that they are made of."""
+    """Draws problems to factor.
+
+    The first methods each draw the factors of one kind of problem, and the later ones draw the parts that those are
+    made of.
+    """
 
     rng: Random
 
     def any_sum(self) -> list[Terms]:
-        """It seldom factors, so the problem is only to find the common factor."""
+        """A random sum. It seldom factors, so the problem is only to find the common factor."""
         letters, top = self.letters(self.pick((1, 1, 1, 2, 2, 3, 3, 4))), self.pick((1, 2, 2, 3, 4, 6, 9))
         count = self.pick((2, 2, 2, 3, 3, 3, 4, 4, 5, 6))
         terms = collect([Term(self.signed(10, 100), self.monomial(letters, top)) for _ in range(count)])
@@ -104,7 +111,7 @@ class _Draw:
         return [self.binomial(self.unknowns(0.5), (13, 100), (20, 200))] * 2
 
     def two_squares(self) -> list[Terms]:
-        """Some are fourth, sixth or eighth powers, which split again."""
+        """A difference of two squares. Some are fourth, sixth or eighth powers, which split again."""
         power = self.pick((1, 1, 1, 1, 1, 2, 2, 3, 4))
         limits = {1: (20, 200), 2: (6, 15), 3: (3, 6), 4: (2, 4)}[power]
         a, b = (_power(term, power) for term in self.binomial(self.unknowns(0.7), limits, limits))
@@ -128,7 +135,7 @@ class _Draw:
         return _in_order(*[self.binomial(self.pair(letters), (8, 30), (10, 60)) for _ in range(2)])
 
     def long_grouping(self) -> list[Terms]:
-        """Six terms, or fewer where some merge, as in x^2 - y^2 + 3x + 3y."""
+        """A grouping of six terms, or of fewer where some merge, as in x^2 - y^2 + 3x + 3y."""
         letters = self.letters(self.pick((1, 2, 2, 3, 3, 4, 5)))
         binomial = self.binomial(self.pair(letters), (3, 9), (5, 12))
         if self.chance(0.4):
@@ -139,7 +146,7 @@ class _Draw:
         return _in_order(binomial, _positive(collect(others)))
 
     def cubic(self) -> list[Terms]:
-        """For the factor theorem: there is a small root to find."""
+        """A cubic for the factor theorem, with a small root to find."""
         unknowns = self.unknowns(0)
         if self.chance(0.5):
             return self.three_binomials(unknowns, (self.pick((1, 1, 3)), 4), (6, 10))
@@ -200,7 +207,7 @@ class _Draw:
         return tuple([Term(n, multiply_monomials(*pair)) for n, pair in ((a, (u, u)), (b, (u, v)), (c, (v, v)))])
 
     def binomial(self, unknowns: tuple[Monomial, Monomial], first: tuple[int, int], last: tuple[int, int]) -> Terms:
-        """`first` and `last` are the usual and the rare limit of each coefficient."""
+        """A sum of two terms. `first` and `last` each hold the usual and the rare limit of one coefficient."""
         while gcd(a := self.number(*first), b := self.signed(*last)) > 1:
             pass
         return Term(a, unknowns[0]), Term(b, unknowns[1])
@@ -242,7 +249,7 @@ class _Draw:
         return (self.pick(_ALPHABETS) if count < 4 else _LONG_ALPHABET)[:count]
 
     def number(self, usual: int, rare: int) -> int:
-        """Small numbers are the likeliest. One in twelve is from a long tail, which reaches to `rare`."""
+        """A positive number, most likely a small one. One in twelve is drawn from a wider range, up to `rare`."""
         if self.chance(1 / 12):
             return int(usual * ((rare + 1) / usual) ** self.rng.random())
         return 1 + int(usual * self.rng.random() ** 1.3)
@@ -279,9 +286,10 @@ _KINDS = {tier: [kind for kind, share in shares.items() for _ in range(share)] f
 
 
 def _in_order(one: Terms, other: Terms) -> list[Terms]:
-    """First the shorter factor, or else the one that does most for the second term of the product.
+    """Two factors, in the order in which the network should find them.
 
-    In a grouping that is the bracket which the first two terms share. In a trinomial it has the larger root.
+    The shorter comes first, or else the one that contributes most to the second term of the product. In a grouping,
+    that is the bracket which the first two terms share. In a trinomial, it is the one with the larger root.
     """
 
     def rank(own: Terms, partner: Terms) -> tuple[object, ...]:

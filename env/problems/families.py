@@ -30,11 +30,11 @@ class Family(ABC):
 
     @abstractmethod
     def draws(self, split: Split, rng: Random) -> Iterator[Expression]:
-        """Without end. Each takes its numbers from `rng` only when it is asked for."""
+        """An endless stream of problems. Each takes its random numbers from `rng` only when it is asked for."""
 
     @abstractmethod
     def problems(self, split: Split, seed: int) -> Iterator[Expression]:
-        """Those of a benchmark or a data set, which are the same on any machine."""
+        """The problems of a benchmark or a data set, which are the same on any machine."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class PaperFamily(Family):
 
 @dataclass(frozen=True)
 class SyntheticFamily(Family):
-    """One of our own. Each problem has its own number of variables."""
+    """One of our own families. Each of its problems has its own number of variables."""
 
     name: str
     goal: Goal
@@ -83,7 +83,7 @@ class ListedFamily(Family):
         return (self.listed[int(rng.random() * len(self.listed))] for _ in count())
 
     def problems(self, split: Split, seed: int) -> Iterator[Expression]:
-        """Each once, in the order given."""
+        """Each problem once, in the order given."""
         return iter(self.listed)
 
 
@@ -100,7 +100,7 @@ def is_synthetic(config: Config | str | Path, goal: Goal) -> bool:
 def load_family(
     config: Config | str | Path | None, goal: Goal, variables: int = 1, listing: Listing | None = None
 ) -> Family:
-    """From the options `config` and `problems`. `variables` is only for the paper's sampler."""
+    """The family that the options `config` and `problems` ask for. `variables` is only for the paper's sampler."""
     if listing is not None:
         if config:
             raise SettingsError("give either a config or problems of your own")

@@ -17,7 +17,10 @@ Listing = str | Path | Iterable[str]  # a file, or the problems themselves
 
 
 def read_listing(listing: Listing, goal: Goal) -> tuple[Expression, ...]:
-    """Figures over part of a file would mislead, so one line that cannot be read raises InputError for all."""
+    """Read all the listed problems.
+
+    One line that cannot be read raises InputError for the whole list, since figures over part of a file would mislead.
+    """
     if isinstance(listing, str | Path):
         text, place = read_text(str(listing)), f"{listing}, line"
         lines = _json_lines(text) if is_saved_proof(text) else iter(problem_lines(text))

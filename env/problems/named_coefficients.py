@@ -6,7 +6,7 @@ from polyagent.verifier.expression import Expression, Factor, Term, tidy_spellin
 
 
 def with_named_coefficients(flat: Expression) -> Expression:
-    """The nth term has the coefficient cn."""
+    """The expression with the coefficient of its nth term replaced by the name cn."""
     names = (f"c{number}" for number in count(1))
 
     def named(term: Term) -> Term:

@@ -30,7 +30,7 @@ class Numbers(Settings, frozen=True):
             raise SettingsError(f"digits must be from 2 to {MAX_DIGITS}")
 
     def draw(self, split: Split, rng: Random) -> Expression:
-        """Two numbers are in the same split in either order."""
+        """Draw a problem of this split. A pair of numbers is in the same split whichever of them comes first."""
         while True:
             terms = [Term(rng.randrange(10 ** (self.digits - 1), 10**self.digits)) for _ in range(2)]
             if split_of(tuple(sorted(terms))) is split:

@@ -35,7 +35,10 @@ class Split(StrEnum):
 
 
 def split_of(endpoint: Terms) -> Split:
-    """One endpoint in sixteen is for testing and one for validation, in every configuration alike."""
+    """The split of a problem, decided by a hash of its endpoint, which is the paper's word for its normal form.
+
+    One endpoint in sixteen is for testing and one for validation, in every configuration alike.
+    """
     text = f"[{', '.join(map(_hashed_text, endpoint))}]"
     bucket = hashlib.blake2b(text.encode(), digest_size=1).digest()[0] % 16
     return Split.TEST if bucket == 0 else Split.VALIDATION if bucket == 1 else Split.TRAIN
@@ -86,7 +89,11 @@ class Sampler:
         raise self._too_tight()
 
     def sketch(self) -> tuple[list[_Product], list[tuple[int, int]]]:
-        """Stand-ins for a problem and its endpoint, which are equal just when those are."""
+        """Draw a problem and its endpoint as plain integers, which is quicker than building expressions.
+
+        Two sketches are equal exactly when the expressions that they stand for are, so they can be hashed in their
+        place.
+        """
         config, share = self.config, self._shares(self._lean)
         for _ in range(_ATTEMPTS):
             degree = 1 + int(share() * config.product_degree)
@@ -98,7 +105,7 @@ class Sampler:
         raise self._too_tight()
 
     def _product(self, degree: int, total: dict[int, int]) -> _Product:
-        """Adds its expansion to `total`."""
+        """Draw one product, and add its expansion to `total`."""
         config, random = self.config, self.rng.random
         share, degree_share = self._shares(self._lean), self._shares(self._degree_lean)
         allowed = [self._units[int(random() * self.variables)]] if self._separated else self._units
@@ -165,7 +172,7 @@ def _factor(terms: _Sum, base: int, variables: int) -> Factor:
 
 @lru_cache(maxsize=16384)
 def _term(sketched: tuple[int, int], base: int, variables: int, spelled_out: bool) -> Term:
-    """The paper's problems spell out exponent 1."""
+    """The term that a sketched one stands for. `spelled_out` writes exponent 1, as the paper's problems do."""
     exponents = [sketched[0] // base**place % base for place in reversed(range(variables))]
     monomial = tuple([(f"x{index}", exponent) for index, exponent in enumerate(exponents, 1) if exponent])
     return Term(sketched[1], monomial, monomial if spelled_out and 1 in exponents else ())

@@ -1,4 +1,7 @@
-"""The size of a problem space, estimated as in the paper's Table 2: |S1| × |S2| / collisions."""
+"""How many different problems a configuration has, estimated as in the paper's Table 2.
+
+Two sets are drawn, and the estimate is the product of their sizes, divided by the number of items that are in both.
+"""
 
 import hashlib
 from collections.abc import Callable, Iterator
@@ -41,7 +44,10 @@ def estimate(first: Hashes, second: Hashes) -> Estimate:
 def measure_space(
     config: Config, variables: int, draws: int, seed: int, workers: int | None, on_progress: Callable[[float], None]
 ) -> Space:
-    """From two independent sets of so many draws. The result does not depend on the number of workers."""
+    """Estimate the numbers of problems and of endpoints, from two independent sets of `draws` draws.
+
+    The result does not depend on the number of workers.
+    """
     Sampler(config, variables, Random()).draw()  # bad settings fail here and not in a worker
     lots = [(half, start) for half in range(2) for start in range(0, draws, DRAWS_PER_LOT)]
     hashes = np.empty((2, draws, 2), np.uint64)  # set, draw, start or endpoint
@@ -64,6 +70,6 @@ def _lot(config: Config, variables: int, draws: int, seed: int, lot: tuple[int, 
 
 
 def _distinct(hashes: Hashes) -> Hashes:
-    """np.unique builds a hash table several times the size of the array."""
+    """The distinct hashes, found by sorting. np.unique would build a hash table several times the size of the array."""
     ordered = np.sort(hashes)
     return np.append(ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]])

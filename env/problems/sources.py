@@ -82,7 +82,10 @@ class Problems(Settings, frozen=True):
         return replace(self, source=source, configs=(), file=file or "")
 
     def for_training(self, rng: Random, symbolic: bool = False, with_answer: bool = True) -> Expression:
-        """With its answer, a drawn problem to factor comes as the product that it was made from."""
+        """Draw one training problem.
+
+        With `with_answer`, a problem to factor comes as the product that it was made from.
+        """
         if self.source is not Source.PAPER:
             return self._unconfigured(Split.TRAIN, rng, with_answer)
         for _ in range(_ATTEMPTS):
@@ -90,7 +93,8 @@ class Problems(Settings, frozen=True):
             separated = self.separated_share > 0 and rng.random() < self.separated_share
             sampler = Sampler(config, self.variables, rng, lean, self.degree_lean, symbolic, separated)
             problem, endpoint = sampler.draw(Split.TRAIN)
-            # A problem that happens to use fewer variables would put those benchmarks in distribution.
+            # A problem that happens to use fewer variables is skipped, so that the benchmarks with fewer variables stay
+            # out of distribution.
             if sum(name.startswith("x") for name in variables_of(endpoint)) == self.variables:
                 return problem
         raise SettingsError(f"the limits of {config.name} leave no problem with all {self.variables} variables")

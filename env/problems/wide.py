@@ -49,7 +49,7 @@ class _Maker:
         return Expression(tuple((Factor(collect(part)),) for part in parts))
 
     def long_product(self) -> Expression:
-        """Its terms lie close together, as those of a real expansion do."""
+        """A product of long sums, whose monomials lie close together, as those of a real expansion do."""
         factors = (collect(self._terms(self.rng.randint(2, 5), min(self.top, 9))) for _ in range(3))
         return Expression((tuple(map(Factor, factors)),))
 
@@ -74,7 +74,7 @@ class _Maker:
         return Expression(((Factor((Term(coefficient if power < 10 else 1, monomial),), power),),))
 
     def nest(self) -> Expression:
-        """As its text would be read, which drops brackets that do nothing."""
+        """A problem with nested brackets. It is printed and read back, which drops the brackets that do nothing."""
         return read(show(self._nested(0)))
 
     def _nested(self, depth: int) -> Expression:

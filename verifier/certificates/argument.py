@@ -37,7 +37,10 @@ def argument(witness: Witness) -> Argument:
 
 
 def _forwards(witness: Witness, gap: Expression, place: int) -> Argument:
-    """The summands with the denied goal in them go to the left, where they make a multiple of the goal's gap."""
+    """The witness as a direct argument, and not as a contradiction.
+
+    The summands that hold the denied goal move to the left side, where they make a multiple of the goal's gap.
+    """
     moved = [s._replace(facts=tuple([p for p in s.facts if p != place])) for s in witness.summands if place in s.facts]
     unit, left = moved[0].weight, gap
     right = [_summand(witness, summand, unit) for summand in witness.summands if place not in summand.facts]
@@ -64,7 +67,7 @@ def linear_combination(witness: Witness, spelled: Callable[[Expression], str] = 
 
 
 def hypothesis_name(place: int) -> str:
-    """No variable has such a name, since those are spelled in ASCII."""
+    """A name such as h₁. It cannot clash with a variable, since those are spelled in ASCII."""
     return f"h{place + 1}".translate(_SUBSCRIPTS)
 
 
@@ -93,7 +96,7 @@ def _scaled(expression: Expression, unit: Number) -> Expression:
 
 
 def _sum(products: list[Product]) -> Expression:
-    """Bare terms side by side are joined, or the printer would put brackets around them."""
+    """The sum of the products. Neighbouring bare terms are joined, or the printer would put brackets around them."""
     if not products:
         return NOTHING
     merged: list[Product] = []

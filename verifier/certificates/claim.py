@@ -44,7 +44,7 @@ class Chain(NamedTuple):
 
     @staticmethod
     def of(theorem: Theorem, labels: Iterable[str]) -> "Chain":
-        """A label goes after the name of its step's rule."""
+        """The chain of a theorem's steps. Each label is written after the name of its step's rule."""
         steps = zip(theorem.steps or (), labels, theorem.states(), strict=True)
         return Chain(theorem.left, [Link.of(*parts) for parts in steps])
 
@@ -89,7 +89,10 @@ class Claim(NamedTuple):
         return Claim(chains, outcome.variables, remark, number, write)
 
     def calculations(self) -> list[list[Line]]:
-        """One for each chain, except that a true identity runs down its left side and back up its right."""
+        """The lines to print: one list for each chain.
+
+        A true identity has a single list, which runs down its left side and back up its right.
+        """
         if len(self.chains) == 1 or self.remark:
             return [chain.forwards() for chain in self.chains]
         left, right = self.chains
@@ -97,7 +100,10 @@ class Claim(NamedTuple):
 
 
 def _finding(outcome: Factored) -> str:
-    """A certificate shows only that the lines are equal. That the factors go no further rests on SymPy."""
+    """The remark on what a factorisation has found.
+
+    A certificate shows only that the lines are equal. That the factors cannot be split further rests on SymPy.
+    """
     if not outcome.verified:
         return "Not finished: the steps stop short of a complete factorisation."
     if not (roots := outcome.roots):

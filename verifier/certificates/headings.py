@@ -10,7 +10,7 @@ _IN_LATEX = {sign: f"\\{sign}" for sign in "#$%&_{}"} | {sign: f"\\text{name}{{}
 
 
 def heading(format: str, label: str) -> str:
-    """The label is on one line, so a comment holds all of it."""
+    """The label as a heading or a comment in this format. It is a single line, so one comment holds all of it."""
     text = printable(unicodedata.normalize("NFKC", label))  # pdflatex has no ⓐ, and this makes it an a
     if format == "latex":
         return f"\\subsubsection*{{{text.translate(str.maketrans(_IN_LATEX))}}}"

@@ -8,7 +8,10 @@ LONGEST_STEPS = 20_000  # characters; past this, Lean checks the whole equation 
 
 
 def is_long(steps: Iterable[str]) -> bool:
-    """`grobner` is slow with denominators, so each counts for many characters."""
+    """Whether the steps are too long to list.
+
+    `grobner` is slow with denominators, so each counts for 100 characters.
+    """
     return sum(len(step) + 100 * step.count("/") for step in steps) > LONGEST_STEPS
 
 
@@ -25,7 +28,10 @@ def at_once(theorem: str, left: str, right: str, variables: Sequence[str], field
 
 
 def library_for(theorem: str, lines: Iterable[str]) -> list[str]:
-    """What must come before these lines. Each theorem has its own copy, so that certificates can be joined."""
+    """The Lean definitions that must come before these lines.
+
+    Each theorem gets its own copy, so that certificates can be joined.
+    """
     name = f"{theorem}.Packing"
     if not any(name in line for line in lines):
         return []

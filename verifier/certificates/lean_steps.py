@@ -70,7 +70,7 @@ def _rewrites(chain: Chain, side: int, field: str) -> Iterator[str]:
 
 
 def _locate(scope: Expression, site: Site, before: Expression, after: Expression) -> _Place:
-    """Sums and products lean left in Lean: a + b + c is (a + b) + c."""
+    """Find the site in Lean's term, where sums and products group to the left: a + b + c is (a + b) + c."""
     i, j, *deeper = site
     product = scope.products[i]
     factor = product[j]

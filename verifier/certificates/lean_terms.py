@@ -21,7 +21,7 @@ def as_built(expression: Expression) -> str:
 
 
 def identifier(name: str) -> str:
-    """A longer name may be a keyword, or a name that the proof needs, such as Rat."""
+    """The variable's name in Lean. A longer name is marked, since it may be a keyword or a name such as Rat."""
     return name if name in GREEK_NAMES or re.fullmatch(r"[A-Za-z]_?[0-9]*", name) else f"«{name}'»"
 
 

@@ -28,7 +28,7 @@ class Objection(Exception):
 
 
 def written(text: str, granularity: Granularity, outcome: Outcome, chains: Sequence[Record]) -> Record:
-    """`chains` has each side as `written_chain` gives it."""
+    """The JSON record of a proof. `chains` has each side as `written_chain` gives it."""
     record = {
         "version": FORMAT_VERSION,
         "input": text,
@@ -46,7 +46,7 @@ def written(text: str, granularity: Granularity, outcome: Outcome, chains: Seque
 
 
 def _findings(outcome: Outcome) -> Record:
-    """What only a factorisation has."""
+    """The fields of the record that only a factorisation has."""
     if not isinstance(outcome, Factored):
         return {}
     record: Record = {"goal": str(outcome.goal), "prime": outcome.prime}
@@ -62,7 +62,7 @@ def _method(step: VerifiedStep) -> Record:
 
 
 def written_chain(theorem: Theorem, credits: Sequence[Record], reason: str, goal: Goal = EXPANDED) -> Record:
-    """`credits` say who wrote each step, and `reason` why the steps stop short, if they do."""
+    """The record of one side. `credits` say who wrote each step, and `reason` why the steps stop short, if they do."""
     steps = [
         {"rule": str(step.rule), "site": list(step.site), "before": show(step.before), "after": show(step.after)}
         | _method(step)
@@ -121,7 +121,10 @@ def replayed_chain(
 
 
 def _require_method(claimed: Record, step: VerifiedStep, variables: frozenset[str]) -> None:
-    """Another release may name the method otherwise, or show other lines. Those that are shown must be true."""
+    """Check that the lines shown on the way through a SplitStep are true.
+
+    The method's name is not checked, since another release may name it otherwise, or show other lines.
+    """
     for line in claimed.get("lines", ()):
         between = read(line, variables)
         require(

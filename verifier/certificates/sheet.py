@@ -21,7 +21,7 @@ class Section(NamedTuple):
 
 
 class Layout(NamedTuple):
-    """Each text is a template for `%`, since LaTeX is full of braces."""
+    """The markup of a sheet in one format. Each text is a template for `%`, since LaTeX is full of braces."""
 
     opening: str
     part: str
@@ -78,7 +78,7 @@ def sheet(sections: list[Section], format: str, with_solutions: bool) -> Iterato
 
 
 def _working(theorem: Theorem) -> list[Line]:
-    """A class gets the plain phrases only, without the names of the rules."""
+    """The lines of a worked solution. A class gets only the plain phrases, without the names of the rules."""
     lines = [Line("", theorem.left)]
     for step, state in zip(theorem.steps or (), theorem.states(), strict=True):
         between = found.lines if (found := explain(step)) else ()

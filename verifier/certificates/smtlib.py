@@ -29,7 +29,11 @@ def check(title: str, variables: Iterable[str], assertions: Iterable[str]) -> It
 
 
 def _name(name: str) -> str:
-    """Quoting would not help: |and| is the same symbol as and."""
+    """The variable's name in SMT-LIB.
+
+    A longer name gets a prefix, since it may be a keyword. Quoting would not help, because `|and|` is the same symbol
+    as `and`.
+    """
     return name if re.fullmatch(r"[A-Za-z]_?[0-9]*", name) else f"var.{name}"
 
 

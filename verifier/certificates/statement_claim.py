@@ -25,6 +25,6 @@ class StatementClaim(NamedTuple):
 
     @property
     def identities(self) -> list[tuple[Witness, Claim]]:
-        """Empty unless the statement is proved."""
+        """Each witness with the proof of its identity. The list is empty unless the statement is proved."""
         pairs = zip(self.decision.witnesses, self.chains, strict=True) if self.decision.truth else ()
         return [(witness, Claim([chain], self.decision.variables)) for witness, chain in pairs]

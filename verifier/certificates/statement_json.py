@@ -22,7 +22,7 @@ _NUMBER = re.compile(r"-?[0-9]{1,4000}(?:/[1-9][0-9]{0,3999})?")
 
 
 class StatementObjection(Objection):
-    """It is to what the record says of the statement, and not to the step that was replayed last."""
+    """An objection to what the record says of the statement itself, and not to the step that was replayed last."""
 
 
 def written(text: str, granularity: Granularity, decision: Decision, chains: Sequence[Record], reason: str) -> Record:

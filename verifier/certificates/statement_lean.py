@@ -70,7 +70,11 @@ def lean(claim: StatementClaim) -> Iterator[str]:
     is_ordered = any(map(uses_order, witnesses)) or any(">" in goal.kind for goal in goals)
 
     def equate(left: str, right: str) -> str:
-        """A long identity may be long because of a gap, and `grobner` would expand that gap."""
+        """A tactic that proves left = right.
+
+        An identity may be long because of a gap, which `grobner` would expand, so beside a long identity this is
+        checked at once too.
+        """
         is_any_long = any(is_long(steps) for _, steps in pairs)
         return at_once(name, left, right, variables.split(), FIELD) if is_any_long else "grobner"
 
@@ -143,7 +147,10 @@ def _total_is_not_zero(witness: Witness) -> str:
 
 
 def _sign_of(witness: Witness, summand: Summand, is_strict: bool) -> str:
-    """The searches give whole weights, and keep equations out of the summands."""
+    """A Lean proof of the summand's sign.
+
+    It relies on the searches, which give whole weights and keep equations out of the summands.
+    """
     sign, weakened = ("pos", "{}") if is_strict else ("nonneg", "(Preorder.le_of_lt {})")
     proof = weakened.format(f"(weight_pos {show_number(summand.weight)} (by decide))")
     if summand.base:
@@ -168,7 +175,7 @@ def _sign_of_gap(witness: Witness, place: int, equate: Equate) -> str:
 def _proof(
     known: tuple[Relation, ...], goal: Relation, witnesses: list[Witness], variables: str, equate: Equate
 ) -> str:
-    """It takes the same road from the witnesses to the goal as the kernel does."""
+    """The Lean proof of one goal. It goes from the witnesses to the goal in the same way as the kernel does."""
     new = hypothesis_name(len(known))
     for number, witness in enumerate(witnesses, 1):
         if witness.hypotheses == known and witness.goal in (goal, None):

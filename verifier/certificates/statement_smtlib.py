@@ -25,7 +25,10 @@ def smtlib(claim: StatementClaim) -> Iterator[str]:
 
 
 def _sign_checks(witness: Witness, variables: tuple[str, ...]) -> Iterator[str]:
-    """That the total is not 0, with a fresh variable for each gap, base and cofactor, so that nothing is expanded."""
+    """The checks that show that the witness's total is not 0.
+
+    Each gap, base and cofactor is replaced by a fresh variable, so that the solver expands nothing.
+    """
     signs = [Relation(_variable(f"gap{n}"), fact.kind, NOTHING) for n, fact in enumerate(witness.facts)]
     for fact in witness.facts:
         assertions = [_relation(fact), _relation(Relation(fact.gap, fact.kind, NOTHING).denied)]

@@ -35,7 +35,10 @@ def mark_derivation(rows: list[Row], goal: Goal, declared: frozenset[str]) -> Ma
 
 
 def _set_aside(entries: list[Entry], doubted: dict[int, str]) -> None:
-    """A doubted line is not marked, and a line that differs from it is judged from the last undoubted one."""
+    """Make each line that has a second reading unreadable, so that it is not marked.
+
+    A line that differs from it is judged against the last line that has no such doubt.
+    """
     last = None
     for place, entry in enumerate(entries):
         if place in doubted:
@@ -48,7 +51,7 @@ def _set_aside(entries: list[Entry], doubted: dict[int, str]) -> None:
 
 
 def _read_all(rows: list[Row], declared: frozenset[str]) -> list[list[Entry]]:
-    """The problem's variables, and its spelling of each, hold for all that follows."""
+    """Read every expression. The problem's variables, and its spelling of each, hold for all the lines after it."""
     by_row: list[list[Entry]] = [[] for _ in rows]
     has_problem = False
     for row, entries in zip(rows, by_row, strict=True):
@@ -62,7 +65,10 @@ def _read_all(rows: list[Row], declared: frozenset[str]) -> list[list[Entry]]:
 def _letters_that_change_the_problem(
     rows: list[Row], by_row: list[list[Entry]], declared: frozenset[str]
 ) -> frozenset[str]:
-    """The working shows what the variables are: before m(v-u), the problem mv-mu has no Greek letter in it."""
+    """The letters of the working, if knowing them as variables changes how the problem is read.
+
+    For example, if the next line is m(v-u), the mu of the problem mv-mu is a product and not a Greek letter.
+    """
     problem, *working = chain.from_iterable(by_row)
     own = names_of([problem])
     is_settled = problem.error.cause.startswith("too large") if problem.error else all(len(name) == 1 for name in own)
@@ -128,7 +134,10 @@ def _compare(entry: Entry, known: Theorem | None) -> None:
 
 
 def _is_equation(rows: list[Row], by_row: list[list[Entry]]) -> bool:
-    """`2x+3 = 7` is no slip. Nor is a pair of unequal sides when the next row is another such pair, afresh."""
+    """Whether the first row is an equation to solve, such as `2x+3 = 7`, and not a wrong step.
+
+    A pair of unequal sides is also taken for an equation when the next row is a new such pair.
+    """
     pairs = [[entry.expression for entry in entries if entry.expression] for entries in by_row[:2]]
     if any(len(row.sides) < 2 or row.continues for row in rows[:2]) or len(pairs[0]) != 2:
         return False

@@ -1,4 +1,7 @@
-"""Before a line is called wrong, the few other readings of the page are tried. One that makes it right is a doubt."""
+"""Other ways to read the page, which are tried before a line is called wrong.
+
+If one of them makes the line right, that is a "doubt", and the line is called unreadable.
+"""
 
 import re
 from collections.abc import Iterator
@@ -43,7 +46,7 @@ _ANYWHERE = [
 
 def doubts(entries: list[Entry], rows: list[Row], declared: frozenset[str]) -> dict[int, str]:
     """The places of the entries that have a second reading, each with its message. All the entries are readable."""
-    # An entry is loose if no = ties it to the one before. Only then may it be something other than a step.
+    # An entry is "loose" if no = ties it to the one before. Only then may it be something other than a step.
     first_sides = {(row.number, row.sides[0]) for row in rows if not row.continues}
     loose = [place == 0 or (entry.line, entry.text) in first_sides for place, entry in enumerate(entries)]
     found = dict([*_headings(entries, loose), *_words(entries, declared)])
@@ -57,7 +60,7 @@ def doubts(entries: list[Entry], rows: list[Row], declared: frozenset[str]) -> d
 
 
 def equal(left: Expression, right: Expression) -> bool:
-    """Raises TooLarge."""
+    """Whether the two expressions are equal. Raises TooLarge."""
     return kernel.leap(kernel.start(left), right, require_within_limits) is not None
 
 
@@ -66,7 +69,7 @@ def names_of(entries: list[Entry]) -> frozenset[str]:
 
 
 def _words(entries: list[Entry], declared: frozenset[str]) -> Iterator[Doubt]:
-    """Two new letters together are a word. One new letter is a slip."""
+    """Doubt a line that may be a word. Two new letters together count as a word, but one new letter is a slip."""
     problem = 0
     # A line above the problem, such as a pupil's name, has letters that the lines after it lack.
     while problem + 1 < len(entries) and entries[problem + 1].slip:
@@ -93,7 +96,7 @@ def _word_message(word: str) -> str:
 
 
 def _headings(entries: list[Entry], loose: list[bool]) -> Iterator[Doubt]:
-    """A date, a class or a number at the top may be no maths, if the line below it has other variables."""
+    """Doubt a date, a class or a number at the top of the page, if the line below it has other variables."""
     count = len(list(takewhile(lambda entry: _HEADING.fullmatch(entry.text), entries)))
     below = names_of(entries[count : count + 1])
     if below and entries[count].slip and all(loose[: count + 1]) and below.isdisjoint(names_of(entries[:count])):
@@ -103,7 +106,7 @@ def _headings(entries: list[Entry], loose: list[bool]) -> Iterator[Doubt]:
 
 
 def _trimmed(entries: list[Entry], loose: list[bool], place: int, names: frozenset[str]) -> dict[int, str]:
-    """The step may be right without a bullet, a label or an ending on either of its lines."""
+    """Doubt a step that would be right without a bullet, a label or an ending on either of its lines."""
     readings = [_trimmings(entries[one].text, one, loose[one]) for one in (place - 1, place)]
     for (before, left_out_before), (after, left_out_after) in product(*readings):
         if (left_out := left_out_before | left_out_after) and _are_equal([before], [after], names):
@@ -122,7 +125,7 @@ def _trimmings(text: str, place: int, is_loose: bool) -> list[tuple[str, dict[in
 
 
 def _parts(entries: list[Entry], loose: list[bool], place: int, names: frozenset[str]) -> dict[int, str]:
-    """Several lines may be one sum, because a long line was wrapped or each product was given a line of its own."""
+    """Doubt lines that may be parts of one sum, because a long line was wrapped or each product got its own line."""
     # An entry that is tied and right only works out a part, as the 3x of x*3 = 3x does.
     limit = min(len(entries), place + _LONGEST_SUM)
     starts = [one for one in range(place, limit) if loose[one] or entries[one].slip]
@@ -140,7 +143,7 @@ def _parts(entries: list[Entry], loose: list[bool], place: int, names: frozenset
 
 
 def _after_the_end(entries: list[Entry], loose: list[bool], place: int) -> Iterator[Doubt]:
-    """What follows an answer may be the teacher's score, or the next exercise."""
+    """Doubt a line after an answer, since it may be the teacher's score or the next exercise."""
     before, entry = entries[place - 1 : place + 1]
     if place > 1 and _SCORE.fullmatch(entry.text) and (names_of([before]) or _is_expanded(before)):
         yield place, "this may be a score or a step: put # before a score"

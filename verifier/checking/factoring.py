@@ -14,7 +14,10 @@ from polyagent.verifier.reading.working import Row
 
 
 def mark_factoring(rows: list[Row], declared: frozenset[str]) -> Marking:
-    """A line such as "x^2+4 is prime" under (x^2+4)(x-2) is no step. It is marked as a remark on that bracket."""
+    """Mark working whose goal is a factorisation.
+
+    A line such as "x^2+4 is prime" under (x^2+4)(x-2) is not a step, and is marked as a remark on that bracket.
+    """
     steps, remarks = rows[:1], []
     for row in rows[1:]:
         if terms := _bracket_called_prime(row, steps[-1], declared):

@@ -62,7 +62,7 @@ class Entry:
     text: str
     expression: Expression | None = None
     before: Expression | None = None  # what it was compared with
-    theorem: Theorem | None = None  # that it equals the problem, or else the last line with a slip
+    theorem: Theorem | None = None  # the theorem that it equals the problem, or else the last line with a slip
     slip: Slip | None = None
     error: InputError | None = None  # why it cannot be read
     objection: str = ""  # why a saved proof fails here, why "prime" is wrong, or how an equation's roots changed
@@ -86,7 +86,10 @@ class Entry:
 
     @cached_property
     def _step(self) -> VerifiedStep | None:
-        """Worked out on demand: a verdict does not need it."""
+        """The step that leads to this line, if there is one.
+
+        It is found on demand, since a verdict does not need it.
+        """
         if self.stated_rule or self.is_wrong or not (self.before and self.expression):
             return None
         return matching_step(self.before, self.expression, self.goal)

@@ -22,7 +22,7 @@ class RealRoots:
 
     @staticmethod
     def of(cases: list[Case], ring: Ring) -> "RealRoots":
-        """Raises TooLarge."""
+        """The real numbers at which any of the cases holds. Raises TooLarge."""
         total = ring.ring.one
         for case in cases:
             common = ring.ring.zero
@@ -37,7 +37,7 @@ class RealRoots:
         return not self.value
 
     def without(self, other: "RealRoots") -> "RealRoots | None":
-        """Those that the other lacks, or None if there are none. All numbers but a few count as everything."""
+        """The roots that `other` lacks, or None if there are none. All numbers but a few count as all numbers."""
         if other.is_everything or self.value == other.value:
             return None
         if self.is_everything:
@@ -46,7 +46,7 @@ class RealRoots:
         return RealRoots(self.ring, rest) if rest.degree() > 0 and count_real_roots(self.ring.terms(rest)) else None
 
     def listed(self) -> tuple[tuple[Fraction, ...], list[Terms]]:
-        """The rational ones, and the irreducible factors that hold the others. Only messages need this."""
+        """The rational roots, and the irreducible factors that hold the other roots. Only messages need this."""
         factors = irreducible_factors(self.ring.terms(self.value))
         roots = roots_of(Expression((tuple(map(Factor, factors)),))) if factors else Roots(())
         return roots.rational or (), [terms for terms in roots.left_over if count_real_roots(terms)]

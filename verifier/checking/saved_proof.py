@@ -23,7 +23,7 @@ def is_saved_proof(text: str) -> bool:
 
 
 def mark_saved_proofs(text: str) -> Iterator[Marking]:
-    """JSON Lines, or the same objects spread over several lines each."""
+    """Mark each record of the text, which is JSON Lines or the same objects spread over several lines each."""
     decoder, start, end, line = json.JSONDecoder(object_pairs_hook=_without_repeats), 0, 0, 1
     while found := _NOT_SPACE.search(text, end):
         line, start = line + text.count("\n", start, found.start()), found.start()
@@ -41,7 +41,7 @@ def mark_saved_proofs(text: str) -> Iterator[Marking]:
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """Of a repeated key, a reader of the file and the check might see different values."""
+    """Refuse an object that repeats a key, since a reader of the file and the check might see different values."""
     if len(fields := dict(pairs)) < len(pairs):
         raise ValueError
     return fields

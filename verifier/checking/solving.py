@@ -43,7 +43,7 @@ def mark_solving(lines: list[Line], declared: frozenset[str]) -> Marking:
 
 
 def _is_answer(case: Case) -> bool:
-    """The variable alone at one end, and a number in lowest terms at the other."""
+    """Whether the case has the variable alone at one end, and a number in lowest terms at the other."""
     first, last = finished_terms(case.sides[0]), finished_terms(case.sides[-1])
     if case.is_in_words or not (first and last and len(first) == len(last) == 1):
         return case.is_in_words
@@ -69,7 +69,10 @@ def _named(roots: RealRoots | None) -> tuple[str, ...]:
 
 
 def _doubt_first_slip(readable: list[tuple[Entry, RealRoots]]) -> None:
-    """A line is not wrong for a bullet, or for being one of several cases that are worked one under another."""
+    """Make the first wrong line unreadable if it may have been misread.
+
+    It may start with a bullet, or be one of several cases that are worked one under another.
+    """
     if not (place := next((place for place, (entry, _) in enumerate(readable) if entry.is_wrong), 0)):
         return
     (_, whole), (slip, _) = readable[place - 1 : place + 1]
@@ -85,7 +88,10 @@ def _doubt_first_slip(readable: list[tuple[Entry, RealRoots]]) -> None:
 
 
 def _with_advice(marking: Marking, cases: list[Case], roots: RealRoots, unknown: str) -> Marking:
-    """The next line is the equation in factors, if it has any that it does not show yet, and otherwise the answer."""
+    """The marking with a hint.
+
+    The hint is the equation in factors, if it has any that it does not show yet, and otherwise the answer.
+    """
     if roots.is_everything:
         return marking._replace(hint=Hint(None, EVERY_NUMBER))
     rational, irrational = roots.listed()

@@ -16,7 +16,7 @@ _SYMBOL = re.compile(r"[0-9]+|\\[A-Za-z]+|\S")
 
 
 def declared_names(variables: str | Iterable[str]) -> frozenset[str]:
-    """From a list, or from text with commas between them."""
+    """The declared names, from a list or from text with commas between them."""
     return frozenset(variables.replace(",", " ").split() if isinstance(variables, str) else variables)
 
 
@@ -48,6 +48,9 @@ def read_settled(text: str, variables: Iterable[str], joins: bool = True) -> tup
 
 
 def require_few_symbols(text: str) -> None:
-    """Counting is much quicker than reading, so this keeps the wait for any other refusal short."""
+    """Refuse a text with too many symbols.
+
+    Counting is much quicker than reading, so this keeps the wait for any other refusal short.
+    """
     if MAX_SYMBOLS < len(text) <= MAX_LENGTH and len(_SYMBOL.findall(text)) > MAX_SYMBOLS:
         raise InputError(f"too large: more than {MAX_SYMBOLS:,} numbers, letters, signs and brackets", text)

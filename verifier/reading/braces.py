@@ -25,7 +25,11 @@ class _Group:
 
 
 def without_unseen_braces(tokens: list[Token], text: str, keeps_idle_ones: bool, doubts: bool) -> list[Token]:
-    """Idle braces, as in {x}^2, mean the same whether they are seen or not. Without `doubts`, unclear ones stay."""
+    """The tokens without the braces that LaTeX would not print.
+
+    Idle braces, as in {x}^2, are those that mean the same whether they are seen or not. Without `doubts`, braces whose
+    meaning is unclear are kept.
+    """
     is_latex = bool(_LATEX_COMMAND.search(text))
     kept, groups = [Token("start", 0)], [_Group(0)]
     for token, following in pairwise(tokens):

@@ -101,7 +101,7 @@ def read_equation(text: str, declared: frozenset[str]) -> tuple[list[Case], str]
 
 
 def read_cases(text: str, unknown: str, declared: frozenset[str], is_last: bool = False) -> list[Case]:
-    """`unknown` is empty for the problem itself. Raises InputError."""
+    """The cases of one line. `unknown` is empty when the line is the problem itself. Raises InputError."""
     if len(text) > LONGEST_LINE:
         raise InputError(f"too large: more than {LONGEST_LINE:,} characters in a line of a solution", text)
     if radical := _RADICAL.search(text):
@@ -131,7 +131,7 @@ def read_cases(text: str, unknown: str, declared: frozenset[str], is_last: bool 
 
 
 def _pieces(text: str) -> list[str]:
-    """One for each case. They may also stand side by side in columns, or in the braces of a set."""
+    """The text of each case. Cases may also stand side by side in columns, or in the braces of a set."""
     text = text.removesuffix(".")
     if (listed := _SET.fullmatch(text)) and listed[1].strip(" \\") and _is_balanced(listed[1]):
         text = re.sub(r"(?<![\\{]),", ";", listed[1])
@@ -143,17 +143,17 @@ def _pieces(text: str) -> list[str]:
 
 
 def _is_balanced(inside: str) -> bool:
-    """The outer braces of {x+1}{x-1} are not a pair."""
+    """Whether the braces around this text are a pair. The outer braces of {x+1}{x-1} are not."""
     return inside.find("{") <= inside.find("}")
 
 
 def _trimmed(text: str) -> str:
-    """Without the spaces at its ends, LaTeX's among them."""
+    """The text without the spaces at its ends, including those of LaTeX."""
     return _BLANKS.sub(lambda blank: blank[0] * (blank.start() > 0 and blank.end() < len(text)), text)
 
 
 def _equations(text: str, unknown: str, declared: frozenset[str]) -> list[Case]:
-    """One, or two if it has a ±."""
+    """The equation that the text spells, or two equations if it has a ±."""
     parts = _PLUS_OR_MINUS.split(text)
     if len(parts) > 2:
         raise InputError("two ± in one equation have two readings: write out the cases, with or between them", text)

@@ -23,5 +23,5 @@ class InputError(ValueError):
 
 
 def printable(text: str) -> str:
-    """Control characters could drive the terminal."""
+    """The text with its control characters replaced, since they could drive the terminal."""
     return "".join(c if c.isprintable() else " " if c.isspace() else "?" for c in text)

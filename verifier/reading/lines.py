@@ -33,7 +33,7 @@ def problem_lines(text: str, of_derivations: bool = False) -> list[Line]:
 
 
 def _doubting_a_heading(line: Line) -> Line:
-    """A line such as `Qs` or `9B` has nothing in it to prove."""
+    """Mark a line such as `Qs` or `9B` as a possible heading, since there is nothing in it to prove."""
     return line._replace(trouble=line.trouble or _HEADING_DOUBT) if _MAY_BE_A_HEADING.fullmatch(line.text) else line
 
 
@@ -52,13 +52,13 @@ def _without_labels(lines: list[Line], of_derivations: bool) -> list[Line]:
 
 
 def _labelled(line: Line, rest: str) -> Line:
-    """A label may come off in parts, as 1. (a) does."""
+    """The line with one more part of its label taken off. A label such as 1. (a) comes off in parts."""
     part = line.text.removesuffix(rest).strip()
     return Line(line.number, rest, "", f"{line.label} {part}".strip())
 
 
 def _may_have_a_label(line: Line) -> str:
-    """The line's text, unless it opens with a variable of a statement, as `a, b > 0` does."""
+    """The text in which to look for a label. It is empty if the line opens with a variable, as `a, b > 0` does."""
     return "" if _OPENING_VARIABLE.match(line.text) and is_statement(line.text) else line.text
 
 

@@ -52,7 +52,10 @@ def refuse_lookalikes(tokens: list[Token], text: str, declared: frozenset[str]) 
 
 
 def refuse_surroundings(text: str, declared: frozenset[str]) -> None:
-    """A label before a problem, or marks or a unit after it. In working, the next line shows whether they are."""
+    """Refuse a problem that may have a label before it, or marks or a unit after it.
+
+    Working does not need this, since its next line shows what they are.
+    """
     text = text.strip()
     if (label := LONE_LABEL.match(text)) and not declared.issuperset(
         label["mark"] or label["roman"] or [label["name"]]
@@ -94,7 +97,7 @@ def _refuse_functions(tokens: list[Token], text: str, declared: frozenset[str]) 
 
 
 def _without_powers_of_f(tokens: list[Token]) -> list[Token]:
-    """This makes f^2(x) look like f(x)."""
+    """The tokens without the power of a function's name, so that f^2(x) looks like f(x)."""
     kept: list[Token] = []
     for token in tokens:
         if token.kind == "superscript" and kept and kept[-1].value == "f":

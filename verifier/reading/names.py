@@ -48,7 +48,7 @@ class Names:
         self.doubtful: dict[str, int] = {}  # names that may turn out to be something else, with their places
 
     def variable(self, stem: str, index: str, position: int, bare: bool) -> str:
-        """`bare` says that no underscore, subscript or backslash made the meaning plain."""
+        """The name of a variable. `bare` says that no underscore, subscript or backslash made the meaning plain."""
         if len(index) > 9:
             raise InputError("an index has at most 9 digits", self.text, position)
         name = f"{stem}{'_' * (not bare)}{index}" if index else stem

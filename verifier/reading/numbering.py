@@ -16,7 +16,7 @@ _COLUMN = r"(?: *\t|;|,(?![0-9]))(?!\s*+[=+*/^])"
 
 
 class Family(NamedTuple):
-    """One way of counting. A label may have a part from each, as 1. (a) (i) has."""
+    """One way of counting, such as numbers or letters. A label may have a part from each, as 1. (a) (i) has."""
 
     pattern: re.Pattern[str]
     ordinal: Callable[[str], int]
@@ -85,7 +85,7 @@ def labels_in(texts: list[str], family: Family, of_derivations: bool) -> Iterato
 
 
 def bare_label(label: str) -> str:
-    """Without LaTeX's \\item, or the comma that ends a column."""
+    """The label without the LaTeX command for an item, and without the comma that ends a column."""
     return re.sub(r"\\item(?:\[([^\]]*+)\])?", r"\1", label).strip(" ,;")
 
 
@@ -109,7 +109,10 @@ def _stands_like_a_label(text: str) -> bool:
 
 
 def _is_maths(label: re.Match[str], texts: list[str], place: int) -> bool:
-    """In working, `(1) + (1) + x` may well be followed by `(2) + x`, and a label is never the same twice running."""
+    """Whether what looks like a label in working is part of the maths.
+
+    The line `(1) + (1) + x` may well be followed by `(2) + x`, and a real label is never the same on two lines running.
+    """
     if not label["bracket"]:
         return False
     neighbours = (*texts[max(0, place - 1) : place], *texts[place + 1 : place + 2])

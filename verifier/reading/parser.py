@@ -65,7 +65,7 @@ def _without_idle_brackets(products: list[Product]) -> Expression:
 
 
 def _fraction(top: object, bottom: object) -> Fraction | None:
-    """A fraction in lowest terms is a number. Any other is a division that is still to be done."""
+    """The fraction as a number if it is in lowest terms. Otherwise None, since it is a division still to be done."""
     if type(top) is int and type(bottom) is int and bottom > 1 and gcd(top, bottom) == 1:
         return Fraction(top, bottom)
     return None
@@ -140,7 +140,7 @@ class Parser:
                 return parts
 
     def operand(self, parts: list[_Part]) -> None:
-        """Signs, a base and a power, added to the parts of a product."""
+        """Read any signs, a base and its power, and add them to the parts of a product."""
         minuses = self.minuses()
         token = self.next
         base = self.base()
@@ -164,7 +164,10 @@ class Parser:
             last.number = base
 
     def coefficient(self, inside: Expression, minuses: int) -> Number | None:
-        """The brackets of (1/2)x only keep x out of the denominator. Those of -(-1/2)x leave a sign to work out."""
+        """The bracket as a coefficient, if it is just a fraction.
+
+        The brackets of (1/2)x only keep x out of the denominator, but those of -(-1/2)x leave a sign to work out.
+        """
         follower = self.tokens[self.index + (self.next.kind == "*")]
         if not (self.joins and follower.kind == "name" and inside.terms and len(inside.terms) == 1):
             return None
@@ -240,7 +243,10 @@ class Parser:
         return self.constant(self.one_operand(), caret, "not a polynomial: a variable in an exponent")
 
     def leaves_work(self, power_start: int) -> bool:
-        """An answer such as x^{2+3} is read as (x)^5, which is not finished. In a problem it is simply x^5."""
+        """Whether the exponent is a calculation.
+
+        An answer such as x^{2+3} is then read as (x)^5, which is not finished. In a problem it is simply x^5.
+        """
         if self.is_problem or self.index - power_start < 3:
             return False
         return sum(token.kind not in "()[]{}" for token in self.tokens[power_start + 1 : self.index]) > 1

@@ -22,10 +22,13 @@ _IN_WORKING = re.compile(
 
 
 def with_one_word_for_prime(prose: str) -> str:
-    """A verb leaves an "is" behind, or `x^2+4 cannot be factored` would run together into one formula."""
+    """The prose with each way of saying "prime" replaced by that one word.
+
+    A verb is replaced by "is prime", or `x^2+4 cannot be factored` would run together into one formula.
+    """
     return _IN_PROSE.sub(PRIME, _AFTER_A_SUBJECT.sub(f"is {PRIME}", prose))
 
 
 def with_prime_as_a_side(working: str) -> str:
-    """Both `x^2+1 is prime` and a line `Not factorable.` then read as a last step, `= prime`."""
+    """Rewrite the working so that `x^2+1 is prime` and a line `Not factorable.` both read as a last step, `= prime`."""
     return _IN_WORKING.sub(f"= {PRIME}", working)

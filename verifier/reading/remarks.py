@@ -71,7 +71,10 @@ def is_title(text: str, declared: frozenset[str]) -> bool:
 
 
 def _is_remark(words: str | None, declared: frozenset[str]) -> bool:
-    """The letters of a product such as abcd are in alphabetical order, and those of a word hardly ever are."""
+    """Whether these letters are words and not maths.
+
+    The letters of a product such as abcd are in alphabetical order, and those of a word hardly ever are.
+    """
     if words is None:
         return True
     found = _WORD.findall(words)
@@ -80,7 +83,7 @@ def _is_remark(words: str | None, declared: frozenset[str]) -> bool:
 
 
 def may_end_in_a_unit(side: str) -> bool:
-    """A quick look. A unit ends with a space and a letter, or with two letters."""
+    """A quick test for a possible unit, which ends with a space and a letter, or with two letters."""
     ending = side.rstrip("^{}23²³.")[-3:]
     return ending[-1:].isalpha() and ending[-2:-1] not in "*0123456789" and ending[:-1] not in ("+ ", "- ")
 

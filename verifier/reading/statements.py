@@ -52,7 +52,7 @@ _AT_LEAST = "; for 'at least' write >="
 
 
 def _pattern(spelling: str) -> str:
-    """A word must stand alone, and may have a capital."""
+    """A regular expression for one spelling of a mark. A word must stand alone, and may have a capital."""
     if spelling[0].isalpha() and spelling.isascii():
         return rf"(?<![\w\\])[{spelling[0]}{spelling[0].upper()}]{spelling[1:]}(?![\w])"
     return re.escape(spelling) + "(?![A-Za-z])" * (spelling[0] == "\\" and spelling[-1].isalpha())
@@ -101,7 +101,7 @@ def joined(given: Iterable[str], goal: str, variables: Iterable[str] = ()) -> st
 
 
 def read_statement(text: str, variables: Iterable[str] = ()) -> Statement:
-    """Raises InputError."""
+    """Read a statement with its hypotheses and goals. Raises InputError."""
     require_few_symbols(text)
     declared = frozenset(variables)
     try:
@@ -154,7 +154,7 @@ def _marks(text: str, declared: frozenset[str]) -> list[_Mark]:
 
 
 def _without_outer_brackets(text: str, marks: list[_Mark]) -> str:
-    """Those around whole relations, as in (x > 0) && (y > 0)."""
+    """The text without the brackets around whole relations, as in (x > 0) && (y > 0)."""
     characters, opened = list(text), []
     for bracket in re.finditer(r"[()]", text):
         if bracket[0] == "(":

@@ -84,7 +84,7 @@ def _text(node: sympy.Basic, depth: int) -> str:
 
 
 def _exact(number: sympy.Float) -> Fraction:
-    """A float means the decimal that it prints as, but only if printing it loses nothing."""
+    """A float as the decimal that it prints as. It is refused if printing it loses anything."""
     bits = number._prec
     if sympy.Float(str(number), precision=bits) == number:
         return Fraction(Decimal(str(number)))

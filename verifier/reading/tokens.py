@@ -69,7 +69,7 @@ def _plain(character: str) -> str:
 
 
 def _whole_number(digits: str) -> int:
-    """By halves, because int() refuses long numbers and Decimal takes quadratic time over them."""
+    """Convert digits to a number by halves, because int() refuses long numbers and Decimal takes quadratic time."""
     if len(digits) < 600:
         return int(digits)
     half = len(digits) // 2

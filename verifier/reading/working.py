@@ -76,7 +76,10 @@ def row_groups(
 
 
 def _is_next_exercise(row: Row, rows: list[Row]) -> bool:
-    """Labels number the steps if every line has one, unless each line is a whole chain of its own."""
+    """Whether a labelled row starts a new exercise.
+
+    If every line has a label, the labels number the steps, unless each line is a whole chain of its own.
+    """
     if not (row.labelled and rows and rows[0].labelled) or row.continues:
         return False
     last = rows[-1]
@@ -100,7 +103,7 @@ def _without_names(rows: list[Row], declared: frozenset[str]) -> list[Row]:
 
 
 def _name(side: str, declared: frozenset[str]) -> str | None:
-    """If the side could be a name, the letters that must then be no variables."""
+    """If the side could be a name for the problem, the letters in it, none of which may then be a variable."""
     bare, argument_lists = _ARGUMENTS.subn("", _SIZED.sub("", side))
     if (name := _NAME.fullmatch(bare)) and (name["letter"] or bare not in declared):
         return name["letter"] or ""
@@ -108,7 +111,10 @@ def _name(side: str, declared: frozenset[str]) -> str | None:
 
 
 def _without_units(rows: list[Row], declared: frozenset[str]) -> list[Row]:
-    """A unit whose letters are all variables, as in 2 cm + 3 cm, is a factor and stays."""
+    """The rows without their units.
+
+    A unit whose letters are all variables, as in 2 cm + 3 cm, is a factor and stays.
+    """
     if not any(may_end_in_a_unit(side) for row in rows for side in row.sides):
         return rows
     parts = {side: split_unit(side) for row in rows for side in row.sides}
@@ -122,7 +128,10 @@ def _without_units(rows: list[Row], declared: frozenset[str]) -> list[Row]:
 
 
 def _may_be_a_slip(side: str, unit: str, problems_unit: str) -> bool:
-    """One letter that the problem lacks may be a wrong variable, unless it is written as only a unit would be."""
+    """Whether what looks like a unit may be a wrong variable.
+
+    That is so for a single letter that the problem lacks, unless it is written as only a unit would be.
+    """
     return len(unit) == 1 and unit != problems_unit and not side.rstrip(".").endswith(_ONLY_A_UNIT)
 
 
