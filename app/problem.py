@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 class Problem(NamedTuple):
     text: str
     sides: tuple[Expression, ...]
-    symbols: "dict[str, sympy.Symbol]"  # of a problem that came from SymPy
+    symbols: "dict[str, sympy.Symbol]"  # the symbol behind each name, if the problem came from SymPy
 
 
 class Conjecture(NamedTuple):

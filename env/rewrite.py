@@ -62,7 +62,7 @@ class RewriteEnv(gymnasium.Env[str, Action]):
         self._problems = load_family(config, self.goal, variables, problems).draws(self.split, self._rng)
         self.max_length, self.render_mode = max_length, render_mode
         self.observation_space, self.action_space = AsciiText(max_length), AsciiText(max_length + _ROOM_FOR_A_SITE)
-        self._theorem: Theorem | None = None  # that the problem equals the state
+        self._theorem: Theorem | None = None  # the theorem that the problem equals the current state
         self._text = self._last_action = ""
 
     @property

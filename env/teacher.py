@@ -34,7 +34,7 @@ from polyagent.verifier.rules import halved_power
 from polyagent.verifier.sites import covered, substitute
 from polyagent.verifier.steps import COARSE, FAC, SPLIT, SUM, WORKED, Granularity, Rule, Step
 
-MOST_CHOICES = 200  # of a divisor, among the products of a polynomial's irreducible factors
+MOST_CHOICES = 200  # how many products of a polynomial's irreducible factors are considered as its divisor
 
 
 @lru_cache(maxsize=65536)

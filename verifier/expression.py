@@ -52,7 +52,7 @@ class Factor:
     body: Terms | Expression
     power: int | None
     stage: Stage = field(repr=False, compare=False)
-    text: str = field(repr=False, compare=False)  # of its body, once the printer has worked it out
+    text: str = field(repr=False, compare=False)  # the text of its body, once the printer has worked it out
 
     def __init__(self, body: Terms | Expression, power: int | None = None) -> None:
         if power is not None and (type(power) is not int or power < DIVISOR):

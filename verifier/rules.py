@@ -22,7 +22,8 @@ from polyagent.verifier.printer import shorten, show_terms
 from polyagent.verifier.rings import Ring, Value, ring_for
 from polyagent.verifier.steps import COARSE, FAC, FINE, MUL, SPLIT, SUM, WORKED, Granularity, Refusal
 
-Requirement = Callable[[Expression, Product], None]  # of what was covered and its replacement; raises Refusal
+# A check of what a step covered against its replacement, which raises Refusal.
+Requirement = Callable[[Expression, Product], None]
 
 
 class Span(NamedTuple):
@@ -34,7 +35,8 @@ class Span(NamedTuple):
 
 
 class Law(NamedTuple):
-    span: Callable[[Expression, int, int], Span]  # from factor j of product i; refuses if the rule does not apply
+    # What the rule covers from factor j of product i; it refuses if the rule does not apply.
+    span: Callable[[Expression, int, int], Span]
     require: Requirement
     stretches: bool = False  # a step may cover more products than the two of its span
 

@@ -25,7 +25,7 @@ class Protocol:
     score_on: str
     score_by: str
     arithmetic: str | None = None  # the last three are only known of a checkpoint
-    layout: str | None = None  # of a whole-state one
+    layout: str | None = None  # the layout's name, for a whole-state checkpoint
     learnt_from: str | None = None
 
     @property

@@ -24,7 +24,7 @@ class StepError(NamedTuple):
     move: Move
     written: Output | None  # None when it is malformed
     reason: str
-    first: bool  # of its proof
+    first: bool  # whether it is the first wrong step of its proof
 
 
 @dataclass
@@ -32,7 +32,7 @@ class Record:
     """What a policy did on some problems."""
 
     proofs: int = 0
-    errors: list[StepError] = field(default_factory=list)  # of greedy decoding
+    errors: list[StepError] = field(default_factory=list)  # the steps that greedy decoding got wrong
     steps: list[Judged] = field(default_factory=list)  # the beam's best hypothesis, at each true state
     right_in_beam: int = 0
     rollouts: list[Judged] = field(default_factory=list)

@@ -16,7 +16,8 @@ class _LayerCache:
     def __init__(self, real: Tensor, mask: Tensor, beam: int) -> None:
         self.real, self.mask, self.beam = real, mask, beam
         self.kernels: list[Tensor] = []  # for each convolution, its taps with the token itself added in
-        self.owed: list[Tensor] = []  # and [sources, beam, LOOKBACK, width]: what the past adds to the next tokens
+        # For each convolution, what earlier tokens add to the next ones: [sources, beam, LOOKBACK, width].
+        self.owed: list[Tensor] = []
         self.keys = self.values = torch.empty(0)  # [sources, heads, capacity, head width]
 
     def convolve(self, x: Tensor, taps: Tensor, slot: int) -> Tensor:

@@ -47,7 +47,7 @@ class Status(NamedTuple):
     progress: float  # from 0 to 1
     loss: float = 0.0  # this and the speed are over the last second or so
     tokens_a_second: float = 0.0
-    proofs: int = 0  # of the latest validation, and its accuracy in percent
+    proofs: int = 0  # how many proofs the latest validation scored; the next field is its accuracy in percent
     accuracy: float | None = None
 
 
@@ -69,7 +69,7 @@ class Run:
         self.loss = ranks.replicated(_Loss(model))
         self.writes = ranks.rank() == 0  # only the first process writes files
         self._screened = 0  # tokens, since the last step
-        self._rounds: list[dict[str, Any]] = []  # of the curriculum or of exploring, since the last point
+        self._rounds: list[dict[str, Any]] = []  # the rounds of the curriculum or of exploring since the last point
 
     @classmethod
     def start(

@@ -27,7 +27,7 @@ from polyagent.verifier.rings import Exponents
 
 
 class Product(NamedTuple):
-    places: tuple[int, ...]  # of the facts that are multiplied
+    places: tuple[int, ...]  # the numbers of the facts that are multiplied
     poly: Poly
     degree: int
     is_strict: bool

@@ -20,7 +20,7 @@ Combination = dict[int, Poly]  # a cofactor for each of some numbered polynomial
 class _Member(NamedTuple):
     poly: Poly  # with leading coefficient 1
     lead: Exponents
-    origin: Combination  # of earlier members; the key ~n stands for equation n
+    origin: Combination  # how it is made from earlier members; the key ~n stands for equation n
 
 
 class Ideal:

@@ -33,7 +33,7 @@ class Explorer:
     decode: Decode
     layout: Layout
     style: Style
-    found: dict[Tokens, Finding] = field(default_factory=dict)  # by source
+    found: dict[Tokens, Finding] = field(default_factory=dict)  # the findings, keyed by their source tokens
     _last_tries: set[Call] = field(default_factory=set)
     _answers: dict[Call, Answer] = field(default_factory=dict)
 

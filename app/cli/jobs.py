@@ -87,7 +87,7 @@ def _answer_lines(lines: list[Line], job: Job, output: Output, workers: int | No
     workers = workers_for(worker.device, workers, characters // CHARACTERS_A_WORKER)
     if workers > 1:
         worker.load()  # once, for all of them
-    count = workers * ceil(len(lines) / (workers * LINES_PER_BATCH))  # so that every worker gets as many batches
+    count = workers * ceil(len(lines) / (workers * LINES_PER_BATCH))  # every worker gets the same number of batches
     batches = [lines[len(lines) * n // count : len(lines) * (n + 1) // count] for n in range(count)]
     statuses: Counter[int] = Counter()
     work = partial(_answer_batch, job.read, worker, output)

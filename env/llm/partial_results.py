@@ -10,7 +10,8 @@ from itertools import combinations
 from polyagent.verifier.expansion import normal_form
 from polyagent.verifier.expression import Expression, Product, Terms
 
-MOST_FACTORS = 5  # of a product whose partial results are worked out; their number doubles with each factor
+# Partial results are worked out only for products of up to this many factors, since their number doubles with each.
+MOST_FACTORS = 5
 
 Shape = tuple[tuple[Fraction, frozenset[tuple[str, int]]], ...]
 

@@ -11,7 +11,7 @@ from polyagent.env.llm.wording import is_denied
 
 
 class StepReward(NamedTuple):
-    line: int  # of the completion, without its thinking
+    line: int  # its line's number in the completion, once the thinking is removed
     text: str
     right: bool  # it equals the problem
     reward: float

@@ -15,7 +15,7 @@ _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 class Argument(NamedTuple):
-    is_forwards: bool  # or else it supposes that the goal fails
+    is_forwards: bool  # if False, the argument starts by supposing that the goal fails
     left: Expression
     right: Expression
     why: str

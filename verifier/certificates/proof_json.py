@@ -17,7 +17,7 @@ from polyagent.verifier.reading import read, read_settled
 from polyagent.verifier.steps import Granularity, Rule, Step
 
 FORMAT_VERSION = 1
-LARGEST_COORDINATE = 20_000  # of a counterexample: one more than its degree always suffices
+LARGEST_COORDINATE = 20_000  # a counterexample never needs a coordinate above its polynomial's degree plus one
 
 Record = dict[str, Any]
 Notice = Callable[[str, Expression | Rule], None]  # told of each start and each step, before it is checked

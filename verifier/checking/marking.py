@@ -104,8 +104,8 @@ class Marking(NamedTuple):
     verdict: Verdict
     entries: list[Entry]
     open_end: Expression | None = None  # where to go on from, when it is unfinished
-    goal: Goal = EXPANDED  # and where to
-    hint: Hint | None = None  # in solving, where no rule gives one
+    goal: Goal = EXPANDED  # the goal that a hint should lead towards
+    hint: Hint | None = None  # a ready-made hint, for solving, where no rule gives one
     note: str = ""  # why it cannot be finished
     is_undecided: bool = False  # it is about a statement that may be false, so nothing is "right so far"
 

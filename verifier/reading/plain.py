@@ -26,8 +26,8 @@ from polyagent.verifier.reading.tokens import tokenize
 T = TypeVar("T")
 
 LONGEST_TEXT = 100_000
-LONGEST_PIECE = 600  # that is remembered
-REMEMBERED_PIECES = 4096  # of each kind
+LONGEST_PIECE = 600  # a longer piece is not remembered
+REMEMBERED_PIECES = 4096  # how many pieces of each kind are remembered
 
 # Possessive throughout, so that a text which does not fit fails in linear time.
 _NAME = r"(?![eE])[A-Za-z][0-9]*+"  # not e, since 2e-3 must be read whole

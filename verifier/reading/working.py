@@ -22,7 +22,7 @@ _FUNCTIONS = re.compile(r"(?=.*[A-Za-z])[-+*·×∘() fghpqFGHPQ]+")
 
 
 class Row(NamedTuple):
-    number: int  # of its line in the file
+    number: int  # the number of its line in the file
     sides: list[str]
     continues: bool  # it starts with = or with a name, or follows a row that ends with =
     trouble: str
