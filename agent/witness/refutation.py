@@ -19,7 +19,7 @@ from polyagent.verifier.statements import NOTHING, Multiple, Relation, Summand, 
 
 HIGHEST_POWER = 8  # to which the nonzero facts are raised, in a witness by algebra alone
 LOW_DEGREES = 2  # this many degrees above those of the inequalities are cheap, and settle most goals
-MANY_MONOMIALS = 60  # with this many monomials or more, a sparse choice of them is tried first
+MANY_MONOMIALS = 60  # with more monomials than this, a sparse choice of them is tried first
 
 
 class Refutation:

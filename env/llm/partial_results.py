@@ -10,7 +10,7 @@ from itertools import combinations
 from polyagent.verifier.expansion import normal_form
 from polyagent.verifier.expression import Expression, Product, Terms
 
-# Partial results are worked out only for products of up to this many factors, since their number doubles with each.
+# A longer product has no partial results of several factors worked out, since their number doubles with each factor.
 MOST_FACTORS = 5
 
 Shape = tuple[tuple[Fraction, frozenset[tuple[str, int]]], ...]
