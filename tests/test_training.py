@@ -7,8 +7,7 @@ import torch
 from msgspec.structs import replace
 from safetensors.torch import save_file
 
-from polyagent.agent.model.batches import pack
-from polyagent.agent.recipes import checkpoint
+from polyagent.agent.model.batches import Batch, pack
 from polyagent.agent.recipes.checkpoint import load_checkpoint, save_checkpoint
 from polyagent.agent.recipes.recipe import load_recipe
 from polyagent.agent.training import examples, run
@@ -96,6 +95,23 @@ def test_a_budget_in_minutes_on_another_configuration_from_a_checkpoint(cli, tmp
     assert [(p.configs[0].name, p.variables) for p in trained_on] == [("small-coeff", 1), ("large-coeff", 2)]
 
 
+def test_a_larger_recipe_starts_with_the_outputs_of_the_smaller_checkpoint(tmp_path):
+    small, metadata = load_checkpoint("small-coeff")
+    lot = list(islice(examples.training_examples(metadata.recipe, Random(0)), 8))
+    batch = Batch.on(CPU, pack(lot, 512)[0])
+    batch = batch._replace(tokens=batch.tokens.roll(1, 1))  # nonsense, so that the losses are far from zero
+
+    def started(**size):
+        recipe = replace(metadata.recipe, model=replace(metadata.recipe.model, **size))
+        return Run.start(recipe, tmp_path / "out", CPU, init="small-coeff").model
+
+    grown = started(width=160, layers=5)
+    assert grown.embedding.shape[1] == 160 and len(grown.blocks) == 5
+    assert torch.allclose(batch.losses(grown), batch.losses(small), atol=1e-2) and batch.losses(small).max() > 1
+    with pytest.raises(SettingsError, match="larger model"):
+        started(width=160, layers=2)
+
+
 def test_two_variable_training_sees_no_held_out_endpoint_and_no_one_variable_problem():
     recipe, rng = load_recipe("two-variable"), Random(0)
     for endpoint in (expand(recipe.problems.for_training(rng)) for _ in range(300)):
@@ -127,7 +143,7 @@ def test_a_bad_recipe_names_its_fault(tmp_path, text, cause):
         load_recipe(tmp_path / "bad.toml")
 
 
-@pytest.mark.parametrize("name", ["general", "two-variable", "small-coeff", "whole-state"])
+@pytest.mark.parametrize("name", ["general", "two-variable", "small-coeff", "self-taught", "whole-state"])
 def test_a_shipped_checkpoint_has_its_recipe(name):
     assert load_checkpoint(name)[1].recipe == load_recipe(name)
 
@@ -143,6 +159,6 @@ def test_a_truncated_foreign_or_newer_checkpoint_is_named(tmp_path, random_check
     for name in ("cut", "foreign"):
         with pytest.raises(SettingsError, match="not a polyagent checkpoint"):
             load_checkpoint(tmp_path / name)
-    monkeypatch.setattr(checkpoint, "FORMAT_VERSION", 0)
+    monkeypatch.setattr("polyagent.agent.recipes.metadata.FORMAT_VERSION", 0)
     with pytest.raises(SettingsError, match="format version 3"):
         load_checkpoint(random_checkpoint)

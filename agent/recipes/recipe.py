@@ -85,8 +85,9 @@ class Recipe(Settings, frozen=True):
         return self.formats or (NumberLessons(self.problems.numbers),)
 
     def fits_weights_of(self, other: "Recipe") -> bool:
-        """Whether the model has the same shape, and its tokens the same meaning."""
-        return len({(recipe.model, recipe.lessons[0].vocabulary, recipe.layout) for recipe in (self, other)}) == 1
+        """Whether the model has room for the other's weights, and its tokens have the same meaning."""
+        same_tokens = self.lessons[0].vocabulary == other.lessons[0].vocabulary and self.layout == other.layout
+        return same_tokens and self.model.holds(other.model)
 
 
 def load_recipe(source: str | Path) -> Recipe:
@@ -94,8 +95,8 @@ def load_recipe(source: str | Path) -> Recipe:
     path = checkpoints.locate(source, ".toml")
     table = read_toml(path)
     _load_configs(table.get("problems"), "configs", path.parent)
-    if isinstance(problems := table.get("problems"), dict) and isinstance(problems.get("file"), str):
-        problems["file"] = str(path.parent / problems["file"])
+    if isinstance(problems := table.get("problems"), dict) and isinstance(file := problems.get("file"), str) and file:
+        problems["file"] = str(path.parent / file)
     _load_configs(table.get("curriculum"), "tasks", path.parent)
     return build(Recipe, {"name": path.stem, **table}, path)
 

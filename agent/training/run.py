@@ -15,6 +15,7 @@ from torch import Tensor, nn
 from polyagent.agent.model.architectures import Model
 from polyagent.agent.model.batches import Batch, Packed
 from polyagent.agent.model.device import describe, has_fast_bfloat16, require_compiler
+from polyagent.agent.model.growing import grow
 from polyagent.agent.model.transformer import Transformer
 from polyagent.agent.recipes.checkpoint import (
     load_checkpoint,
@@ -82,9 +83,13 @@ class Run:
                 "an untrained network writes nothing that the kernel accepts: give a checkpoint with --init"
             )
         if init is not None:
-            model, parent = load_checkpoint(init)
+            trained, parent = load_checkpoint(init)
             if not recipe.fits_weights_of(parent.recipe):
-                raise SettingsError(f"{init} has another model size or layout than the recipe {recipe.name}")
+                raise SettingsError(f"{init} has a larger model or another layout than the recipe {recipe.name}")
+            if isinstance(trained, Transformer) and isinstance(model, Transformer):
+                grow(trained, into=model)
+            else:
+                model = trained
             metadata = replace(metadata, inherited=parent.trained_on)
         return cls(model, metadata, out, device)
 
