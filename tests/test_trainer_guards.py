@@ -110,7 +110,7 @@ def test_validation_keeps_to_a_tenth_of_the_time(monkeypatch):
         next(spent)
         return [True] * len(proofs)
 
-    monkeypatch.setattr(validation, "monotonic", lambda: clock[0])
+    monkeypatch.setattr(validation, "process_time", lambda: clock[0])
     monkeypatch.setattr(validation, "proofs_are_right", slowly)
     held_out, scores = validation.Validation(load_recipe("small-coeff")), []
     for seconds in (10, 1, 70, 1000):

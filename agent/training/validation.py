@@ -5,7 +5,7 @@ from functools import partial
 from itertools import cycle, islice
 from random import Random
 from statistics import fmean
-from time import monotonic
+from time import process_time
 from typing import Any, NamedTuple
 
 from polyagent.agent.formats import Format
@@ -42,18 +42,19 @@ class Validation:
             self.proofs = list(map(next, islice(cycle(recipe.problems.for_validation(with_answer=False)), PROOFS)))
             self.are_right, self.lot = partial(_kernel_accepts, recipe.formats[0]), DECODED_AT_A_TIME
         Random(0).shuffle(self.proofs)  # so that the first few are a fair sample of all
-        self.started = monotonic()
+        # On the wall clock, a machine that slept during validation would leave it in debt for the rest of the run.
+        self.started = process_time()
         self.spent = self.latest = 0.0  # seconds in all, and for the last few proofs
 
     def score(self, model: Model) -> Score:
         """Greedy full-proof accuracy, on as many of the proofs as there is time for."""
         right: list[bool] = []
         while len(right) < len(self.proofs):
-            now = monotonic()
+            now = process_time()
             if self.spent + self.latest > SHARE_OF_TIME * (now - self.started):
                 break
             right += self.are_right(model, self.proofs[len(right) : len(right) + self.lot])
-            self.latest = monotonic() - now
+            self.latest = process_time() - now
             self.spent += self.latest
         return Score(len(right), 100 * fmean(right) if right else None)
 
