@@ -30,7 +30,8 @@ def test_right_working_earns_a_part_of_the_step_reward():
 
 def test_out_writes_a_file_and_loses_none(cli, tmp_path):
     options = ["generate", "--count", 2, "--out", out := tmp_path / "data.jsonl"]
-    assert cli(*options) == (0, "", "") and (written := out.read_text()) == cli(*options[:3]).out
+    assert cli(*options) == (0, f"Wrote {out}.\n", "")
+    assert (written := out.read_text()) == cli(*options[:3]).out
     assert "--overwrite" in cli(*options, "--seed", 1).err
     assert cli(*options, "--overwrite", "--config", "easy", "--notation", "prefix").status == 2
     assert out.read_text() == written

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from torch.nn.utils.rnn import pad_sequence
 
 import polyagent
-from polyagent.agent.evaluation.trials import Examiner, Record
+from polyagent.agent.evaluation.trials import Examiner
 from polyagent.agent.model.architectures import open_stream
 from polyagent.agent.model.batches import Batch, pack
 from polyagent.agent.model.size import Architecture, ModelSize
@@ -26,6 +26,7 @@ from polyagent.env.problems.configs import CONFIGS
 from polyagent.env.problems.sampler import Split, problems
 from polyagent.env.teacher import solve
 from polyagent.verifier.matching import step_to
+from polyagent.verifier.order import BENCHMARK
 from polyagent.verifier.reading import InputError, read
 from polyagent.verifier.sites import substitute
 from polyagent.verifier.steps import Granularity, Rule
@@ -51,10 +52,9 @@ class Oracle:
 
 
 def examined(layout, starts, oracle):
-    record = Record()
-    guided = layout.search_policy(oracle.decode) if layout.takes_steps else None
-    Examiner(layout.policy(oracle.decode), guided, 2, layout).examine(starts, record)
-    return record
+
+    guided = layout.search_policy(oracle.decode, BENCHMARK) if layout.takes_steps else None
+    return Examiner(layout.policy(oracle.decode), guided, 2, layout).examine(starts)
 
 
 @pytest.mark.parametrize(
@@ -114,7 +114,7 @@ def test_a_faultless_network_scores_full_marks_and_proves(layout):
     record = examined(layout, starts, oracle := Oracle(layout, starts))
     assert not record.errors and record.proved_by_search == 5 and all(rollout.right for rollout in record.rollouts)
     if layout.takes_steps:
-        policy = layout.search_policy(oracle.decode)
+        policy = layout.search_policy(oracle.decode, BENCHMARK)
         assert all(found.complete for found in derive(starts, policy, 2, False, layout.granularity))
 
 
@@ -124,7 +124,7 @@ def test_a_wrong_mark_is_refused_and_counted_as_a_mark_step():
     oracle = Oracle(layout, [start], lambda move, tokens: misplaced if move.line == start else tokens)
     record = examined(layout, [start], oracle)
     assert [(e.move.rule, e.reason[:4]) for e in record.errors] == [("MarkStep", "site")] and len(record.steps) == 4
-    (found,) = derive([start], layout.search_policy(oracle.decode), 2, False, Granularity.FINE)
+    (found,) = derive([start], layout.search_policy(oracle.decode, BENCHMARK), 2, False, Granularity.FINE)
     assert not found.steps and found.refused[0].reason.startswith("MarkStep: site") and not record.proved_by_search
     mark = next_mark(start, Granularity.FINE)
     for wrong in (start, mark._replace(rule=Rule.SUM), mark._replace(state=read("(2)*(x1)*(4)"))):

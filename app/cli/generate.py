@@ -76,9 +76,12 @@ def _write(lines: Iterator[str], out: Path | None) -> None:
     if out is None:
         sys.stdout.writelines(lines)
         return
+    from polyagent.display.console import say
+
     first = list(islice(lines, 1))  # bad options fail here, before the file is touched
     with out.open("w", encoding="utf-8") as file:
         file.writelines(chain(first, lines))
+    say(f"Wrote {out}.")
 
 
 def _sheet(
