@@ -71,7 +71,7 @@ def evaluate(
         policy = load(policy, choice, device)
     policy = policy() if isinstance(policy, type) else policy
     scoring = Scoring.for_policy(policy, aim, score_on, score_by)
-    examiner = replace(scoring.examiner(policy, aim, choice, beam), keeps_rows=records)
+    examiner = replace(scoring.examiner(policy, aim, choice, beam, threshold), keeps_rows=records)
 
     trained = policy if isinstance(policy, TrainedPolicy) else None
     recipe, format = (trained.metadata.recipe, trained.format) if trained else (None, None)

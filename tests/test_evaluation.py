@@ -166,3 +166,22 @@ def test_a_users_configuration_gets_no_published_figure(cli, tmp_path):
 def test_bad_options_are_named(cli, arguments, message):
     status, _, err = cli("evaluate", *arguments)
     assert status == 2 and message in err
+
+
+@pytest.mark.parametrize("threshold", [5, 14])
+def test_skipping_the_beam_where_greedy_is_certain_changes_no_rate(monkeypatch, threshold):
+    def run():
+        options = {"ood": "coeff", "configs": ["medium-coeff"], "split": "validation", "threshold": threshold}
+        report = polyagent.evaluate(proofs=10, **options)
+        (figures,), steps = report.figures, report.cells[0].record.steps
+        for rates in (figures, figures["rollouts"]):
+            del rates["auroc"]
+            rates["ece"] = round(rates["ece"], 2)
+        return figures, [step.confidence for step in steps]
+
+    quick, bounds = run()
+    monkeypatch.setattr("polyagent.agent.evaluation.scoring.CERTAIN_ABOVE", float("inf"))
+    thorough, exact = run()
+    assert quick == thorough and quick["top1_accuracy"] < quick["beam_accuracy"]
+    assert all(bound <= value + 1e-3 for bound, value in zip(bounds, exact, strict=True))
+    assert threshold > 10 or sum(bounds) < sum(exact) - 1

@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-from polyagent.agent.evaluation.trials import Examiner
+from polyagent.agent.evaluation.trials import CERTAIN_ABOVE, Examiner
 from polyagent.agent.loading import TrainedPolicy
 from polyagent.agent.policy import Policy
 from polyagent.agent.recipes.choices import LayoutChoice
@@ -46,12 +46,13 @@ class Scoring(NamedTuple):
             raise SettingsError("factors may come in any order, so only the kernel can score them")
         return scoring
 
-    def examiner(self, policy: Policy, goal: Goal, choice: LayoutChoice, beam: int) -> Examiner:
+    def examiner(self, policy: Policy, goal: Goal, choice: LayoutChoice, beam: int, threshold: float) -> Examiner:
         by_kernel = self.by is ScoreBy.KERNEL
         if isinstance(policy, TrainedPolicy):
             policy.require_goal(goal)
             guided = policy.for_search(BENCHMARK) if policy.format.takes_steps else None
-            return Examiner(policy, guided, beam, policy.format.referee, by_kernel)
+            certain = max(CERTAIN_ABOVE, threshold)
+            return Examiner(policy, guided, beam, policy.format.referee, by_kernel, certain_above=certain)
         steps = choice.steps_of_own_policy()
         if isinstance(policy, TextPolicy):
             policy = policy.asked_for(goal, steps, answers=self.on is ScoreOn.ANSWERS)

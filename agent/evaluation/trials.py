@@ -18,6 +18,7 @@ from polyagent.verifier.goals import is_end
 from polyagent.verifier.printer import show
 
 ROLLOUT_STEPS_AFTER_AN_ERROR = 50
+CERTAIN_ABOVE = 10.0  # a confidence at which the best output is 22,000 times as likely as the next
 
 
 class StepError(NamedTuple):
@@ -60,13 +61,18 @@ class Examiner:
     referee: Referee
     by_kernel: bool = False  # a step is right if the kernel accepts it, and not only if it is the expected one
     keeps_rows: bool = False
+    certain_above: float | None = None  # for a policy whose greedy confidence is a lower bound; see `_ranked`
 
     def examine(self, problems: Sequence[Expression], beam_only: bool = False) -> Record:
         """Record what the policy does on these problems. `beam_only` leaves out greedy decoding and search."""
         record, proofs = Record(len(problems)), [self.referee.moves(problem) for problem in problems]
         moves = {move.line: move for proof in proofs for move in proof}
-        beams = self._ask(list(moves), self.beam)
+        beams = self._ranked(list(moves))
         best_is_right = {line: self._is_right(move, beams[line][0]) for line, move in moves.items()}
+        # After a certain output the rest of the beam matters only if that output is wrong.
+        cut_short = [line for line in moves if not best_is_right[line] and self._is_certain(beams[line][0])]
+        for line, (_, *others) in self._ask(cut_short, self.beam).items():
+            beams[line] = [beams[line][0], *others]
         for move in (move for proof in proofs for move in proof):
             (best, *others), right = beams[move.line], best_is_right[move.line]
             record.steps.append(Judged(_confidence(best), exp(best.log_probability), right))
@@ -100,6 +106,18 @@ class Examiner:
             any(not referee.judge(start, one.action).refusal for some in tries for one in some.get(start, ()))
             for start in problems
         )
+
+    def _ranked(self, lines: list[Line]) -> dict[Line, list[Proposal]]:
+        """The beam for each line, or only the greedy output where that is certain.
+
+        A beam search costs several times as much, and there it would give the same best output, no less confidently.
+        """
+        greedy = {} if self.certain_above is None else self._ask(lines, 1)
+        certain = {line: ranked for line, ranked in greedy.items() if self._is_certain(ranked[0])}
+        return certain | self._ask([line for line in lines if line not in certain], self.beam)
+
+    def _is_certain(self, best: Proposal) -> bool:
+        return self.certain_above is not None and best.is_bound and _confidence(best) > self.certain_above
 
     def _ask(self, lines: list[Line], beam: int) -> dict[Line, list[Proposal]]:
         return dict(zip(lines, ask(self.policy, lines, beam), strict=True))
@@ -138,7 +156,7 @@ class Examiner:
         rollouts = [_Rollout(problem) for problem in problems]
         going = [rollout for rollout in rollouts if rollout.line in beams]  # the others have nothing to do
         while going:
-            beams |= self._ask(list(dict.fromkeys(r.line for r in going if r.line not in beams)), self.beam)
+            beams |= self._ranked(list(dict.fromkeys(r.line for r in going if r.line not in beams)))
             going = [rollout for rollout in going if self._advance(rollout, beams[rollout.line][0])]
         return [Judged(r.confidence, exp(r.log_probability), not r.steps_since_error) for r in rollouts]
 
