@@ -1,4 +1,4 @@
-"""The network's budget of work for one problem. It depends only on the state, so it is the same on any machine."""
+"""The network's budget of work for one problem. It counts tokens, so it is the same on a slow machine."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -10,6 +10,7 @@ from polyagent.verifier.sites import covered
 from polyagent.verifier.steps import MUL
 
 USUAL_TOKENS = 30_000  # about a second of one core
+REHEARSAL_SHARE = 1 / 8  # the most that one product may take in advance, since the proof may never reach it
 TOKENS_TO_CHOOSE = 25
 TOKENS_A_TERM = 10  # roughly, for each term that the size estimate counts as read or written
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from math import inf
 
-from polyagent.agent.budget import affordable_products, tokens_of_next_step
+from polyagent.agent.budget import REHEARSAL_SHARE, affordable_products, tokens_of_next_step
 from polyagent.agent.derivation import Attempt, Author, Derivation, Refused
 from polyagent.agent.policy import Policy, Proposal, ask
 from polyagent.verifier import kernel
@@ -34,9 +34,9 @@ def derive(
         # A batch takes as long as its longest output. SumSteps have the longest, so they wait and are then decoded
         # together.
         waiting = [attempt for attempt in going if min(attempt.state.stages) < DONE] or going
-        if budget < inf:
-            waiting = [attempt for attempt in waiting if _can_afford_a_step(attempt, budget)]
         for width in sorted({1, beam}):
+            if budget < inf:
+                waiting = [attempt for attempt in waiting if _can_afford_a_step(attempt, width, budget)]
             replies = ask(policy, [attempt.state for attempt in waiting], width)
             waiting = [one for one, proposals in zip(waiting, replies, strict=True) if not _take_first(one, proposals)]
         for attempt in waiting if fallback else ():
@@ -57,14 +57,15 @@ def rehearse(starts: Sequence[Expression], policy: Policy, beam: int, style: Sty
     """
     products = (piece for start in starts if len(start.products) > 1 for piece in affordable_products(start, budget))
     if len(pieces := [piece for piece in dict.fromkeys(products) if not piece.is_normal]) > 1:
-        derive(pieces, policy, beam, fallback=False, style=style)
+        derive(pieces, policy, beam, fallback=False, style=style, budget=budget * REHEARSAL_SHARE)
 
 
-def _can_afford_a_step(attempt: Attempt, budget: float) -> bool:
-    """Whether the next step fits the network's budget. If it does not, the exact rules finish the attempt here."""
-    attempt.tokens += tokens_of_next_step(attempt.state, attempt.style)
+def _can_afford_a_step(attempt: Attempt, beam: int, budget: float) -> bool:
+    """Whether a try at the next step fits the network's budget. If not, the exact rules finish the attempt here."""
+    attempt.tokens += beam * tokens_of_next_step(attempt.state, attempt.style)
     if attempt.tokens > budget:
-        attempt.refuse(Refused("", f"past the network's budget of {budget:,} tokens, which --policy-only lifts"))
+        reason = f"past the network's budget of {budget:,} tokens, which --policy-only lifts"
+        attempt.refused.insert(0, Refused("", reason))  # a short trace shows only the first
         attempt.finish_by_the_rules()
     return attempt.tokens <= budget
 

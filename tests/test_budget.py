@@ -9,9 +9,14 @@ import torch
 from helpers import EXAMPLE, random_texts
 
 import polyagent
+from polyagent.agent.budget import tokens_of_next_step
 from polyagent.agent.model import inference
+from polyagent.agent.search import derive
 from polyagent.env import processes
 from polyagent.env.settings import SettingsError
+from polyagent.env.teacher import next_step
+from polyagent.verifier.order import SCHOOL
+from polyagent.verifier.reading import read
 
 LARGE = "(x+y+z)^16"
 
@@ -105,3 +110,14 @@ def test_the_benchmarks_figures_do_not_depend_on_workers():
     alone, shared = (polyagent.evaluate(workers=workers, **options).cells[0].record for workers in (1, 2))
     assert [error.move for error in alone.errors] == [error.move for error in shared.errors] != []
     assert [step.right for step in alone.steps] == [step.right for step in shared.steps]
+
+
+def test_a_second_try_counts_against_the_budget():
+    class WrongAtFirst:
+        def propose(self, states, beam):
+            return [[(next_step(state) if beam > 1 else None, -1.0)] for state in states]
+
+    start = read("(x+1)(x+2)")
+    cost = tokens_of_next_step(start, SCHOOL)
+    firsts = [derive([start], WrongAtFirst(), 5, budget=tries * cost)[0].steps[0].by for tries in (5, 6)]
+    assert firsts == ["rules", "policy"]

@@ -16,7 +16,8 @@ from polyagent.verifier.order import SCHOOL, Style, next_site
 from polyagent.verifier.rules import require_normal_form, require_pairwise
 from polyagent.verifier.steps import Refusal
 
-MANY_CALLS = 4  # in a larger site, halving a window comes first: it costs a fifth of a beam
+# In a site of more calls, or a call of more tokens, a wrong window is halved at once. That costs a fifth of a beam.
+MANY_CALLS, MANY_TOKENS = 4, 40
 
 
 @dataclass(frozen=True)
@@ -55,9 +56,9 @@ class _Search:
 
     def answer(self, call: Call, is_one_of_many: bool) -> Asking[Request, Answer]:
         """Answer one call: try the greedy output, then the beam in order, then the same in windows of half the size."""
-        smaller = in_smaller_windows(call, is_one_of_many)
-        for width in (1,) if smaller and is_one_of_many else (1, self.beam):
-            (ranked,) = yield [Request(self.layout.source(call), width)]
+        source, smaller = self.layout.source(call), in_smaller_windows(call, is_one_of_many)
+        for width in (1,) if smaller and (is_one_of_many or len(source) > MANY_TOKENS) else (1, self.beam):
+            (ranked,) = yield [Request(source, width)]
             for rank, hypothesis in enumerate(ranked, 1):
                 try:
                     answer = checked(self.layout, call, hypothesis.tokens)
