@@ -1,5 +1,6 @@
 """Giving work to several cores. Each gets a process of its own, since a decoder gains little from a second thread."""
 
+import ctypes
 import multiprocessing
 import os
 import signal
@@ -7,6 +8,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -42,10 +44,13 @@ def in_processes(work: Callable[[T], R], tasks: Sequence[T], workers: int) -> It
     from concurrent.futures import ProcessPoolExecutor
 
     context = multiprocessing.get_context("fork" if _CAN_FORK else "spawn")
-    pool = ProcessPoolExecutor(workers, context, _start_worker, (work,))
+    # The pool cannot cancel a task that it has already queued, so the workers skip those once nobody wants the results.
+    is_abandoned = context.RawValue(ctypes.c_bool)
+    pool = ProcessPoolExecutor(workers, context, _start_worker, (partial(_unless, is_abandoned, work),))
     try:
         yield pool.map(_do, tasks)
     finally:
+        is_abandoned.value = True
         pool.shutdown(cancel_futures=True)
 
 
@@ -68,6 +73,10 @@ def _start_worker(work: Callable[[Any], Any]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C then ends it at once, and with no traceback
     end_with_parent()
     _work.append(work)
+
+
+def _unless(is_abandoned: ctypes.c_bool, work: Callable[[Any], Any], task: Any) -> Any:
+    return None if is_abandoned else work(task)
 
 
 def _do(task: Any) -> Any:

@@ -3,6 +3,8 @@
 import json
 import subprocess
 import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
 
 import pytest
 import torch
@@ -50,7 +52,7 @@ def test_a_large_false_identity_gets_a_point_and_no_steps(cli):
     point, record = proof.counterexample.point, proof.as_json()
     assert not (proof.steps or proof.verified) and "✗ False" in repr(proof)
     assert proof.counterexample.left == (point["x"] + point["y"] + point["z"]) ** 16 != proof.counterexample.right
-    assert "identity is false" in repr(polyagent.check(json.dumps(record)))
+    assert "point shows that the identity is false" in " ".join(repr(polyagent.check(json.dumps(record))).split())
     record["counterexample"]["left"] = "1"
     assert "not one" in repr(polyagent.check(json.dumps(record)))
     assert all("false" in proof.export(format) for format in ("latex", "markdown", "smtlib", "lean"))
@@ -121,3 +123,20 @@ def test_a_second_try_counts_against_the_budget():
     cost = tokens_of_next_step(start, SCHOOL)
     firsts = [derive([start], WrongAtFirst(), 5, budget=tries * cost)[0].steps[0].by for tries in (5, 6)]
     assert firsts == ["rules", "policy"]
+
+
+def _touch_and_wait(path):
+    path.touch()
+    while path.name != "0" and not path.with_name("go").exists():
+        time.sleep(0.01)
+
+
+def test_workers_start_no_task_after_their_results_are_abandoned(tmp_path, monkeypatch):
+    def shutdown(pool, real=ProcessPoolExecutor.shutdown, **options):
+        (tmp_path / "go").touch()
+        real(pool, **options)
+
+    monkeypatch.setattr(ProcessPoolExecutor, "shutdown", shutdown)
+    with processes.in_processes(_touch_and_wait, [tmp_path / str(number) for number in range(12)], 2) as results:
+        next(results)
+    assert {"0", "go"} <= {path.name for path in tmp_path.iterdir()} <= {"0", "1", "2", "go"}

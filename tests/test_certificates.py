@@ -118,3 +118,9 @@ def test_latex_compiles(tmp_path):
         ["pdflatex", "-halt-on-error", "-no-shell-escape", "proofs.tex"], cwd=tmp_path, capture_output=True
     )
     assert done.returncode == 0, done.stdout
+
+
+def test_a_large_false_identity_is_checked_at_its_point():
+    script = polyagent.prove("(x+y/2+z)^25 = (x+y/2-z)^25", policy="rules").export("smtlib")
+    assert z3_answers(script) == cvc5_answers(script) == ["unsat"]
+    assert z3_answers(script.replace("(= z 1)", "(= z 0)")) == ["sat"]

@@ -160,3 +160,10 @@ def test_lean_refuses_a_false_equation_that_is_checked_at_once(lean):
     library = library_for("proof", lines)
     refused = re.findall(r"lean:(\d+):\d+: error: Tactic `decide`", lean("\n".join(library + lines)))
     assert [int(line) - len(library) for line in refused] == list(range(1, len(pairs)))
+
+
+@needs_lean
+def test_a_large_false_identity_is_refuted_at_its_point(lean):
+    certificate = polyagent.prove("(x+y/2+z)^25 = (x+y/2-z)^25 + w^0 - 1", policy="rules").export("lean")
+    assert "proof_false" in certificate and not lean(certificate)
+    assert lean(certificate.replace("- z", "+ z"))

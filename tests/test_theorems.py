@@ -121,7 +121,9 @@ def test_saved_statements_replay(proofs):
 def test_an_edited_record_is_rejected(proofs, text, old, new):
     saved = json.dumps(proofs[text].as_json())
     check = polyagent.check(saved.replace(old, new))
-    assert old in saved and check.verdict in ("wrong", "unreadable") and "the point holds" not in repr(check)
+    assert (
+        old in saved and check.verdict in ("wrong", "unreadable") and "point shows" not in " ".join(repr(check).split())
+    )
 
 
 @pytest.mark.parametrize(

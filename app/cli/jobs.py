@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from enum import StrEnum
 from functools import partial
 from math import ceil
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Protocol
@@ -30,10 +31,14 @@ CHARACTERS_A_WORKER = 1000  # a smaller file is finished before a second process
 Read = Callable[[str], Problem | Conjecture]  # raises InputError
 
 
+class Rules(StrEnum):
+    RULES = "rules"
+
+
 File = Annotated[str | None, Option(metavar="PATH", help="One problem a line; - is standard input.")]
 StepSize = Annotated[Granularity | None, Option(help="How much one step does; by default worked.")]
 Verbose = Annotated[bool, Option("--verbose", help="Show folded steps, and refusals with their reasons.")]
-PolicyName = Annotated[str | None, Option(metavar="rules", help="Use no network, and take every step by exact rules.")]
+PolicyName = Annotated[Rules | None, Option(help="Use no network: exact rules, or SymPy, take every step.")]
 WrittenAs = Annotated[Format | None, Option("--format", help="By default text.")]
 
 

@@ -7,7 +7,7 @@ from typer import Option
 PROVED, NOT_PROVED, BAD_INPUT = 0, 1, 2
 FAMILIES = "A configuration of the paper's, such as small-coeff, or its TOML file; or easy, school or wide."
 
-Beam = Annotated[int, Option(metavar="N", help="Hypotheses in the beam.")]
+Beam = Annotated[int, Option(metavar="N", help="How many outputs beam search keeps.")]
 Configs = Annotated[list[str] | None, Option(metavar="NAME|PATH", help=f"{FAMILIES} Repeatable.")]
 ProblemsFile = Annotated[str | None, Option("--problems", metavar="FILE", help="Your own problems, one a line.")]
 Device = Annotated[str, Option(metavar="D", help="cpu, cuda, cuda:1, or auto for CUDA where there is one.")]

@@ -33,7 +33,10 @@ def trace(
     for title, side in zip(titles, sides, strict=True):
         start = Text(shorten(write(show(side.theorem.left)), 2 * LONGEST_CHANGE) + " = 0" * is_equation, "bold")
         lines += hanging(Text(f"{title}  ", "dim"), start, width)
-        lines += [Text(), *step_lines(side, verbose, width, write)]
+        # Where a point settled the matter before any step, the verdict says all that there is to say.
+        lines += (
+            [Text(), *step_lines(side, verbose, width, write)] if side.steps or not outcome.counterexample else [Text()]
+        )
     steps = [step for side in sides for step in side.steps]
     return Text("\n").join([*lines, *_verdict(steps, outcome, width, write)])
 
@@ -82,11 +85,12 @@ def _changed(marked: str) -> Text:
 def _verdict(steps: list[ProofStep], outcome: Outcome, width: int, write: Write) -> Iterator[Text]:
     if not (outcome.complete or outcome.counterexample):
         done = "factored" if isinstance(outcome, Factored) else "proved"
-        yield Text(f"✗ Not {done}: the kernel accepted no proposal for the next step.", "bold red")
+        yield Text(f"✗ Not {done}: the policy gave no next step that the kernel accepts.", "bold red")
     elif isinstance(outcome, Factored):
         yield from factored(steps, outcome, width, write)
     elif example := outcome.counterexample:
-        yield Text("✗ False: the sides have different normal forms.", "bold red")
+        how = "have different normal forms" if outcome.complete else "differ at a point"
+        yield Text(f"✗ False: the sides {how}.", "bold red")
         point = ", ".join(f"{name} = {value}" for name, value in example.point.items())
         left, right = (shorten(write(show_number(value)), 60) for value in (example.left, example.right))
         values = f"the left side is {left} and the right side is {right}"

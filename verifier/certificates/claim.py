@@ -7,7 +7,7 @@ from polyagent.verifier.decimals import Write
 from polyagent.verifier.expression import Expression, Terms
 from polyagent.verifier.kernel import Theorem, VerifiedStep
 from polyagent.verifier.methods import Between, explain
-from polyagent.verifier.outcome import Factored, Outcome
+from polyagent.verifier.outcome import Counterexample, Factored, Outcome
 from polyagent.verifier.phrases import phrase_of
 from polyagent.verifier.printer import show_number
 from polyagent.verifier.steps import Site
@@ -76,6 +76,7 @@ class Claim(NamedTuple):
     write: Write = str  # for handouts only, as are the next two
     equation: tuple[Expression, ...] = ()  # the sides of one that was factored
     left_over: tuple[Terms, ...] = ()  # its factors that have no rational root
+    evidence: Counterexample | None = None  # for a false identity whose steps do not reach the two normal forms
 
     @staticmethod
     def of(outcome: Outcome, chains: list[Chain], number: int, write: Write = str) -> "Claim":
@@ -83,6 +84,9 @@ class Claim(NamedTuple):
         if example := outcome.counterexample:
             point = ", ".join(f"{name} = {value}" for name, value in example.point.items())
             remark = f"The identity is false: its sides differ{f' at {point}' * bool(point)}."
+            if not outcome.complete:
+                values = f" The left is {show_number(example.left)}, and the right is {show_number(example.right)}."
+                return Claim(chains, outcome.variables, remark + values, number, write, evidence=example)
         if isinstance(outcome, Factored):
             left_over = outcome.roots.left_over if outcome.roots else ()
             return Claim(chains, outcome.variables, _finding(outcome), number, write, outcome.equation, left_over)

@@ -1,7 +1,7 @@
 """SMT-LIB 2: one check-sat for each step, which is unsat when the step holds."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
 
 from polyagent.verifier.certificates.claim import Claim
@@ -12,6 +12,14 @@ from polyagent.verifier.printer import show_number
 def smtlib(claim: Claim) -> Iterator[str]:
     yield f"; {claim.remark or 'Each check-sat asks for a point where a step fails. All are unsat if the proof holds.'}"
     yield from step_checks(claim)
+    if claim.evidence:
+        left, right = (formula(chain.start) for chain in claim.chains)
+        assertions = [*at_point(claim.evidence.point), f"(= {left} {right})"]
+        yield from check("This is unsat, since the sides differ there.", claim.variables, assertions)
+
+
+def at_point(point: Mapping[str, Number]) -> list[str]:
+    return [f"(= {_name(name)} {_number(value)})" for name, value in point.items()]
 
 
 def step_checks(claim: Claim) -> Iterator[str]:

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 
 from polyagent.verifier.certificates.argument import hypothesis_name, linear_combination
-from polyagent.verifier.certificates.lean import OPTIONS
+from polyagent.verifier.certificates.lean import OPTIONS, refutation
 from polyagent.verifier.certificates.lean_at_once import at_once, is_long, library_for
 from polyagent.verifier.certificates.lean_steps import tactics
 from polyagent.verifier.certificates.lean_terms import as_built, as_read, identifier
@@ -109,13 +109,10 @@ def _relation(relation: Relation, field: str = FIELD) -> str:
 
 
 def _counterexample(name: str, decision: Decision) -> Iterator[str]:
-    statement, names = decision.statement, " ".join(map(identifier, decision.variables))
+    statement = decision.statement
     goals = " ∧ ".join(_relation(goal, "Rat") for goal in statement.goals)
     claim = " → ".join([*(_relation(hypothesis, "Rat") for hypothesis in statement.hypotheses), goals])
-    values = "".join(f" ({show_number(value)})" for value in decision.coordinates.values())
-    yield from OPTIONS
-    yield f"theorem {name}_false : ¬ ({f'∀ {names} : Rat, ' * bool(names)}{claim}) :="
-    yield f"  fun holds => absurd (holds{values}) (by decide +kernel)"
+    return refutation(name, claim, decision.coordinates)
 
 
 def _lemmas(number: int, witness: Witness, identity: list[str], binders: list[str], names: str) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from polyagent.verifier.certificates.smtlib import check, formula, step_checks
+from polyagent.verifier.certificates.smtlib import at_point, check, formula, step_checks
 from polyagent.verifier.certificates.statement_claim import StatementClaim
 from polyagent.verifier.decision import Answer, show_relation
 from polyagent.verifier.expression import Expression, Term, polynomial
@@ -15,9 +15,8 @@ def smtlib(claim: StatementClaim) -> Iterator[str]:
     yield from (f"; Goal {show_relation(goal)}" for goal in statement.goals)
     yield f"; {claim.remark or 'Each check-sat asks for a point where a part of the proof fails. All are unsat.'}"
     if decision.answer is Answer.FALSE:
-        point = [Relation(_variable(name), "=", polynomial((Term(x),))) for name, x in decision.coordinates.items()]
         given, goals = (" ".join(map(_relation, part)) for part in (statement.hypotheses, statement.goals))
-        assertions = [*map(_relation, point), f"(=> {given or 'true'} (and true {goals}))"]
+        assertions = [*at_point(decision.coordinates), f"(=> {given or 'true'} (and true {goals}))"]
         yield from check("This is unsat, since the statement does not hold there.", decision.variables, assertions)
     for witness, identity in claim.identities:
         yield from _sign_checks(witness, decision.variables)

@@ -62,13 +62,14 @@ def _mark(record: Any, line: int) -> Marking:
             return _unreadable(line, "", f"the proof has format version {version}; this release reads {known}")
         if is_statement:
             if (answer := statement_json.replayed(record, notice).answer) is Answer.FALSE:
-                raise statement_json.StatementObjection("the point holds, and shows that the statement is false")
+                raise statement_json.StatementObjection("the statement is false, as the record's point shows")
             if answer is Answer.PROVED:
                 return Marking.of(entries, True, None)
             note = "The record neither proves nor refutes the statement, which may be true or false."
             return Marking.of(entries, False, None)._replace(note=note, is_undecided=True)
         if (outcome := replayed(record, notice)).counterexample:
-            raise Objection("the steps hold, and show that the identity is false")
+            evidence = "the steps hold, and show" if outcome.complete else "the record's point shows"
+            raise Objection(f"{evidence} that the identity is false")
     except (Objection, Refusal) as objection:
         entries[0 if isinstance(objection, statement_json.StatementObjection) else -1].objection = str(objection)
         return Marking.of(entries, False, None)
