@@ -14,6 +14,8 @@ from polyagent.agent.evaluation.scoring import Scoring
 from polyagent.agent.loading import TrainedPolicy, load
 from polyagent.agent.policy import SURE_ABOVE, Policy, require_beam
 from polyagent.agent.recipes.choices import LayoutChoice
+from polyagent.agent.referee import Referee
+from polyagent.agent.text.policy import TextPolicy
 from polyagent.env.problems.configs import CONFIGS, Config
 from polyagent.env.problems.factoring import Tier
 from polyagent.env.problems.families import Family, ListedFamily, PaperFamily, load_family, proof_goal
@@ -79,6 +81,7 @@ def evaluate(
         variables = 1 if ood else recipe.problems.variables if recipe and recipe.problems.configs else 2
     shape: dict[str, Any] = {"variables": variables, "symbolic": bool(format and format.symbolic)}
     families = [replace(family, **shape) if isinstance(family, PaperFamily) else family for family in families]
+    families = [_with_steps_to_take(family, examiner.referee) for family in families]
     samples = [sample for family in families for sample in _samples(family, Split(split), seed, proofs)]
     # Only our own networks are known to be safe to copy into other processes.
     found = records_of(examiner, samples, workers_for(trained.network.device, workers) if trained else 1, on_progress)
@@ -89,7 +92,8 @@ def evaluate(
         figures = published(family, ood, recipe, format) if score_on == "steps" else {}
         validation = record if split == Split.VALIDATION else held_out
         cells.append(Cell(family, seen, figures, record, validation, examiner.referee.rules))
-    name, steps = trained.name if trained else type(policy).__name__, str(examiner.referee.granularity)
+    name = policy.name if isinstance(policy, TrainedPolicy | TextPolicy) else type(policy).__name__
+    steps = str(examiner.referee.granularity)
     protocol = Protocol(name, steps, str(split), seed, beam, threshold, str(aim), str(scoring.on), str(scoring.by))
     if recipe and format:
         origin = str(recipe.learn_from)
@@ -116,6 +120,15 @@ def _families(
         return [load_family(listed[0] if listed else None, goal, listing=problems)]
     usual = list(Tier) if goal is FACTORED else list(CONFIGS)[: 3 if ood == "coeff" else None]
     return [load_family(config, goal) for config in listed or usual]
+
+
+def _with_steps_to_take(family: Family, referee: Referee) -> Family:
+    """The family without the user's problems that are already finished, which any policy would get right."""
+    if not isinstance(family, ListedFamily):
+        return family
+    if not (unfinished := tuple(filter(referee.moves, family.listed))):
+        raise SettingsError(f"no problem in {family.name} has a step to take, so there is nothing to score")
+    return replace(family, listed=unfinished)
 
 
 def _usual_checkpoint(goal: Goal, are_the_papers: bool, ood: str | None, choice: LayoutChoice) -> str:

@@ -12,6 +12,11 @@ import polyagent
 PROMPTS_IN_A_BATCH = 16
 
 
+def plain_prompt(problem: str) -> str:
+    """The smallest models only repeat our usual prompt. They do better with this one, and without the times signs."""
+    return f"Simplify the expression {problem.replace('*', '')}. Put the final answer in \\boxed{{}}."
+
+
 def policy_of(name: str, new_tokens: int = 96) -> polyagent.TextPolicy:
     """`name` is that of a chat model on the hub, or a folder."""
     tokenizer = AutoTokenizer.from_pretrained(name, padding_side="left")
@@ -34,7 +39,7 @@ def policy_of(name: str, new_tokens: int = 96) -> polyagent.TextPolicy:
         starts = range(0, len(prompts), PROMPTS_IN_A_BATCH)
         return [found for start in starts for found in complete_batch(prompts[start : start + PROMPTS_IN_A_BATCH])]
 
-    return polyagent.TextPolicy(complete)
+    return polyagent.TextPolicy(complete, plain_prompt, name=name)
 
 
 if __name__ == "__main__":

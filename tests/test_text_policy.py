@@ -1,5 +1,6 @@
 import json
 import re
+from dataclasses import replace
 from math import log
 
 import pytest
@@ -49,6 +50,7 @@ def test_a_model_that_writes_the_right_line_is_faultless_and_asked_once_a_state(
         ("(2x + 6) + 4(x + 1)", True, True),
         ("So we get $2x + 6 + 4(x+1)$.", True, True),
         ("MulStep 0,0: 2x + 6", True, True),
+        ("(2x + 6) + 4(x + 1)\n\nI multiplied 2 by (x + 3). It is linear in x.", True, True),
         ("2(x + 3) + (4x + 4)", True, False),
         ("(6 + 2x) + 4(x + 1)", True, False),
         ("(2x + 3) + 4(x + 1)", False, False),
@@ -92,7 +94,46 @@ def test_it_proves_and_factors_with_a_prompt_of_ones_own():
     assert accuracy(saying("(x-1)(x+1)"), "x^2 - 1", goal="factored", score_on="answers")
 
 
-@pytest.mark.parametrize("complete", [lambda prompts: "x", lambda prompts: [], lambda prompts: [{"text": "x"}]])
-def test_a_reply_of_the_wrong_shape_is_named(complete):
+@pytest.mark.parametrize("reply", ["x", [], [{"text": "x"}], None, {"prompt": "2x"}, [("2x", [-0.1, -0.2])]])
+def test_a_reply_of_the_wrong_shape_is_named(reply):
     with pytest.raises(SettingsError, match="complet"):
-        polyagent.evaluate(polyagent.TextPolicy(complete), problems=["x+x"])
+        polyagent.evaluate(polyagent.TextPolicy(lambda prompts: reply), problems=["x+x"])
+
+
+def test_a_model_or_prompt_of_the_wrong_kind_is_named():
+    async def later(prompts):
+        return prompts
+
+    for make in (
+        lambda: polyagent.TextPolicy("gpt"),
+        lambda: polyagent.TextPolicy(later),
+        lambda: polyagent.TextPolicy(list, prompt="Do {}"),
+        lambda: polyagent.TextPolicy(list, prompt=lambda state: [{"content": state}]),
+        lambda: sorted,
+    ):
+        with pytest.raises(SettingsError, match=r"prompt"):
+            polyagent.evaluate(make(), problems=["x+x"])
+
+
+@pytest.mark.parametrize(
+    ("problem", "line"),
+    [
+        ("1/2*(x+3)", r"\frac{x}{2}+\frac{3}{2}"),
+        ("1/2*(3x-1) - 4(x+1)", "3x/2 - 1/2 - 4(x+1)"),
+        ("1/2*(-3x+1) + 4(x+1)", "(-3x/2 + 1/2) + 4(x+1)"),
+    ],
+)
+def test_a_quotient_in_a_line_is_a_term(problem, line):
+    assert accuracy(saying(line), problem) and not accuracy(saying(line.replace("2", "4")), problem)
+
+
+def test_records_tell_a_skipped_step_from_nonsense_and_name_the_model():
+    policies = [replace(saying(reply), name=name) for name, reply in (("hasty", "6x + 10"), ("mute", None))]
+    reports = polyagent.compare(policies, problems=["2(x+3) + 4(x+1)"], records=True).reports
+    hasty, mute = (report.records[0] for report in reports)
+    assert (hasty["policy"], hasty["written"], hasty["right"]) == ("hasty", "6*x + 10", False) and hasty["reason"]
+    assert (mute["written"], mute["probability"]) == (None, None) and "malformed" in mute["reason"]
+
+
+def test_completions_are_ranked_by_their_probabilities():
+    assert accuracy(saying([("2x + 5", -3.0), ("2x + 6", -0.1)]), "2(x+3)")

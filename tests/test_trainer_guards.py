@@ -120,6 +120,15 @@ def test_validation_keeps_to_a_tenth_of_the_time(monkeypatch):
     assert [score.accuracy for score in scores] == [100, None, 100, 100]
 
 
+def test_a_run_reports_no_accuracy_from_before_its_end(cli, out, monkeypatch):
+    def score(self, model, is_last):
+        return validation.Score(0, None) if is_last else validation.Score(12, 50.0)
+
+    monkeypatch.setattr(validation.Validation, "score", score)
+    status, printed, _ = cli(*TRAIN)
+    assert status == 0 and "Trained on" in printed and "accuracy" not in printed
+
+
 def test_separated_problems_have_one_variable_a_product_and_two_in_all():
     recipe, rng = load_recipe("two-variable"), Random(0)
     recipe = replace(recipe, problems=replace(recipe.problems, separated_share=1.0))

@@ -1,6 +1,7 @@
 """Which step turns one whole state into another. This only finds candidates: the kernel judges them."""
 
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from itertools import chain
 
 from polyagent.verifier.expression import DIVISOR, DONE, Expression, Factor, Monomial, Number, Product, Term, polynomial
@@ -71,6 +72,22 @@ def readings(before: Expression, after: Expression) -> Iterator[Expression]:
     terms = tuple([summand for summand in new[first:last] if isinstance(summand, Term)])
     if terms and len(terms) == last - first:
         yield Expression((*before.products[:start], (Factor(terms),), *before.products[stop:]))
+
+
+def with_fractions(line: Expression) -> Expression:
+    """The line with each quotient such as `3x/2` made one term, as a person who writes that means it."""
+    products = tuple(map(_with_fraction, line.products))
+    summands = [summand for product in products for summand in _summands(product)]
+    is_flat = len(summands) == len(products) and all(isinstance(summand, Term) for summand in summands)
+    return polynomial(tuple([term for term in summands if isinstance(term, Term)])) if is_flat else Expression(products)
+
+
+def _with_fraction(product: Product) -> Product:
+    match product:
+        case (Factor((Term() as term,), None), Factor((Term(divisor, ()),), power)) if power == DIVISOR:
+            return (Factor((term._replace(coefficient=Fraction(term.coefficient) / divisor),)),)
+    inner = [with_fractions(f.body) if isinstance(f.body, Expression) else None for f in product]
+    return tuple([Factor(new.terms or new, old.power) if new else old for old, new in zip(product, inner, strict=True)])
 
 
 def _summands(product: Product) -> list[Term | Product]:

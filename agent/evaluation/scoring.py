@@ -37,7 +37,10 @@ class Scoring(NamedTuple):
         those two.
         """
         if not isinstance(policy, Policy):
-            raise SettingsError(f"a policy needs a method propose(states, beam), and {type(policy).__name__} has none")
+            advice = ": wrap a function from prompts to completions in TextPolicy" * callable(policy)
+            raise SettingsError(
+                f"a policy needs a method propose(states, beam), and {type(policy).__name__} has none{advice}"
+            )
         usual = ScoreBy.KERNEL if goal is FACTORED or isinstance(policy, TextPolicy) else ScoreBy.EXACT
         scoring = Scoring(one_of(ScoreOn, on, "score-on"), one_of(ScoreBy, by or usual, "score-by"))
         if scoring.on is ScoreOn.ANSWERS and not isinstance(policy, TextPolicy):

@@ -128,21 +128,30 @@ class Examiner:
         return self.referee.is_exact(move, proposal.action)
 
     def _error(self, move: Move, proposal: Proposal, first: bool) -> StepError:
-        reason = proposal.note or "malformed"
-        if proposal.action is not None:
-            refusal = self.referee.judge(move.line, proposal.action).refusal
-            reason = str(refusal or "the kernel accepts it, but it is not exactly the expected one")
-        return StepError(move, self.referee.read(move.line, proposal.action), reason, first)
+        return StepError(move, self._written(move, proposal), self._why_wrong(move, proposal), first)
+
+    def _written(self, move: Move, proposal: Proposal) -> Output | None:
+        """The output as the referee reads it. A line that is not one step can still be shown as it is."""
+        as_line = proposal.action if isinstance(proposal.action, Expression) else None
+        return self.referee.read(move.line, proposal.action) or as_line
+
+    def _why_wrong(self, move: Move, proposal: Proposal) -> str:
+        if proposal.action is None:
+            return proposal.note or "malformed"
+        refusal = self.referee.judge(move.line, proposal.action).refusal
+        return str(refusal or "the kernel accepts it, but it is not exactly the expected one")
 
     def _row(self, problem: Expression, move: Move, best: Proposal, greedy_is_right: bool) -> dict[str, Any]:
-        text, written, confidence = self.referee.text, self.referee.read(move.line, best.action), _confidence(best)
+        text, written, confidence = self.referee.text, self._written(move, best), _confidence(best)
+        is_right = self._is_right(move, best)
         return {
             "problem": show(problem),
             "state": text(move.line),
             "rule": str(move.rule),
             "expected": text(move.expected),
             "written": None if written is None else text(written),
-            "right": self._is_right(move, best),
+            "right": is_right,
+            "reason": None if is_right else self._why_wrong(move, best),
             "probability": None if isnan(confidence) else exp(best.log_probability),
             "confidence": confidence if isfinite(confidence) else None,
             "greedy_right": greedy_is_right,

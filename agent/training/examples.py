@@ -1,13 +1,16 @@
 """The stream of training examples that a recipe makes, and those of its validation problems."""
 
 from collections import Counter
-from collections.abc import Iterator
-from itertools import cycle, islice
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 from random import Random
+from typing import TypeVar
 
 from polyagent.agent.model.tokens import Example
 from polyagent.agent.recipes.recipe import Recipe
 from polyagent.env.settings import SettingsError
+
+T = TypeVar("T")
 
 _ATTEMPTS = 20_000
 
@@ -30,5 +33,14 @@ def training_examples(recipe: Recipe, rng: Random) -> Iterator[Example]:
 
 def validation_proofs(recipe: Recipe, count: int) -> list[list[Example]]:
     """The examples of each of `count` proofs, the same for every seed."""
-    cells = [(lessons, cell) for lessons in recipe.lessons for cell in recipe.problems.for_validation(lessons.symbolic)]
-    return [list(lessons.examples(next(cell))) for lessons, cell in islice(cycle(cells), count)]
+    cells = [
+        map(lessons.examples, cell)
+        for lessons in recipe.lessons
+        for cell in recipe.problems.for_validation(lessons.symbolic)
+    ]
+    return list(map(list, in_turn(cells, count)))
+
+
+def in_turn(streams: Sequence[Iterator[T]], count: int) -> list[T]:
+    """Up to `count` items, with one from each stream in turn."""
+    return list(islice(chain.from_iterable(zip(*streams, strict=False)), count))

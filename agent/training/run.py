@@ -156,7 +156,8 @@ class Run:
                 status, shown = status._replace(loss=losses[-1].item(), tokens_a_second=speed), done
             is_due = self.progress == 1 or int(self.progress * LEAST_POINTS) > int(status.progress * LEAST_POINTS)
             if is_due or done.seconds - point.seconds >= POINT_SECONDS:
-                if self.writes and (score := self._point(torch.stack(losses).mean().item(), validation)).proofs:
+                score = self._point(torch.stack(losses).mean().item(), validation) if self.writes else Score(0, None)
+                if score.proofs or self.progress == 1:  # the last status must not pass off an earlier score as its own
                     status = status._replace(proofs=score.proofs, accuracy=score.accuracy)
                 point, losses, self._rounds = done, [], []
             yield (status := status._replace(progress=self.progress))
@@ -251,7 +252,7 @@ class Run:
         if not isfinite(loss):
             raise SettingsError(f"training diverged by step {self.metadata.steps}: lower the recipe's learning_rate")
         with torch.compiler.set_stance("force_eager"), self._precision():
-            score = validation.score(self.model)
+            score = validation.score(self.model, is_last=self.progress == 1)
         counts = ("steps", "tokens", "examples", "screened_tokens", "seconds")
         line = {key: getattr(self.metadata, key) for key in counts}
         line |= {"loss": loss, "validation_accuracy": score.accuracy, "validation_proofs": score.proofs}

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from itertools import cycle, islice
 from random import Random
 from statistics import fmean
 from time import process_time
@@ -13,7 +12,7 @@ from polyagent.agent.model.architectures import Model
 from polyagent.agent.model.inference import Network
 from polyagent.agent.recipes.recipe import LearnFrom, Recipe
 from polyagent.agent.search import derive
-from polyagent.agent.training.examples import validation_proofs
+from polyagent.agent.training.examples import in_turn, validation_proofs
 from polyagent.agent.training.scoring import proofs_are_right
 from polyagent.verifier.expression import Expression
 
@@ -21,6 +20,7 @@ PROOFS = 240
 PROOFS_AT_A_TIME = 12
 DECODED_AT_A_TIME = 60  # decoding gains much more from a large batch than scoring does
 SHARE_OF_TIME = 0.04  # well under a tenth, because the time of the next few proofs can only be foreseen roughly
+SHARE_AT_THE_END = 0.08  # so that the weights that are kept get a score, even if an earlier point used up its share
 
 
 class Score(NamedTuple):
@@ -39,19 +39,19 @@ class Validation:
                 PROOFS_AT_A_TIME,
             )
         else:
-            self.proofs = list(map(next, islice(cycle(recipe.problems.for_validation(with_answer=False)), PROOFS)))
+            self.proofs = in_turn(recipe.problems.for_validation(with_answer=False), PROOFS)
             self.are_right, self.lot = partial(_kernel_accepts, recipe.formats[0]), DECODED_AT_A_TIME
         Random(0).shuffle(self.proofs)  # so that the first few are a fair sample of all
         # On the wall clock, a machine that slept during validation would leave it in debt for the rest of the run.
         self.started = process_time()
         self.spent = self.latest = 0.0  # seconds in all, and for the last few proofs
 
-    def score(self, model: Model) -> Score:
+    def score(self, model: Model, is_last: bool = False) -> Score:
         """Greedy full-proof accuracy, on as many of the proofs as there is time for."""
         right: list[bool] = []
         while len(right) < len(self.proofs):
             now = process_time()
-            if self.spent + self.latest > SHARE_OF_TIME * (now - self.started):
+            if self.spent + self.latest > (SHARE_AT_THE_END if is_last else SHARE_OF_TIME) * (now - self.started):
                 break
             right += self.are_right(model, self.proofs[len(right) : len(right) + self.lot])
             self.latest = process_time() - now

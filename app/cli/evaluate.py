@@ -9,7 +9,19 @@ from typing import Annotated, Any
 from typer import BadParameter, Option
 
 from polyagent import checkpoints, env
-from polyagent.cli.options import Beam, Configs, Device, Json, Notation, ProblemsFile, ProofGoal, Variant, Workers
+from polyagent.cli.options import (
+    Beam,
+    Configs,
+    Device,
+    Json,
+    Notation,
+    Overwrite,
+    ProblemsFile,
+    ProofGoal,
+    Variant,
+    Workers,
+    require_new,
+)
 from polyagent.display.console import progress_bar, say
 from polyagent.verifier.steps import Granularity
 
@@ -42,6 +54,7 @@ def evaluate(
     ] = None,
     workers: Workers = None,
     records: Annotated[Path | None, Option(metavar="FILE", help="Write one JSON line for each step.")] = None,
+    overwrite: Overwrite = False,
     show_errors: Annotated[int, Option(min=0, metavar="N", help="Show up to so many failed steps a cell.")] = 0,
     plot: Annotated[Path | None, Option(metavar="FILE", help="Draw the calibration: .png, .svg or .pdf.")] = None,
     as_json: Json = False,
@@ -61,6 +74,7 @@ def evaluate(
         raise BadParameter(f"cannot write the records to {str(records)!a}: name a file in a folder that exists")
     if records and problems and records.resolve() == Path(problems).resolve():
         raise BadParameter("the records would replace the problems: name another file")
+    require_new(records, overwrite)
     candidates = [*(checkpoint or ()), *map(_import_policy, policy or ())]
     for name in checkpoint or ():
         checkpoints.locate(name, ".safetensors")  # so that a misspelt one is refused before the others have run
@@ -96,7 +110,7 @@ def evaluate(
     elif len(candidates) > 1:
         say(comparison(found.reports, show_errors))
     else:
-        say(report(found.reports[0], show_errors))
+        say(report(found.reports[0], show_errors, beside=found.reports[1:]))
         if with_self_taught:
             say("")
             say(comparison(found.reports))

@@ -10,7 +10,7 @@ from typing import Annotated
 
 from typer import BadParameter, Option
 
-from polyagent.cli.options import FAMILIES, ProblemsFile, ProofGoal
+from polyagent.cli.options import FAMILIES, Overwrite, ProblemsFile, ProofGoal, require_new
 from polyagent.env.prefix import Notation
 from polyagent.verifier.steps import Granularity
 
@@ -26,7 +26,9 @@ class Format(StrEnum):
 
 def generate(
     goal: ProofGoal = "expanded",
-    config: Annotated[str | None, Option(metavar="NAME|PATH", help=f"{FAMILIES} By default medium-coeff.")] = None,
+    configs: Annotated[
+        list[str] | None, Option("--config", metavar="NAME|PATH", help=f"{FAMILIES} By default medium-coeff.")
+    ] = None,
     problems: ProblemsFile = None,
     count: Annotated[
         int | None, Option(min=0, max=sys.maxsize, metavar="N", help="By default 1000, all of a file, or 4 of a kind.")
@@ -44,14 +46,16 @@ def generate(
     ] = None,
     solutions: Annotated[bool, Option("--solutions", help="Add worked solutions to a sheet.")] = False,
     out: Annotated[Path | None, Option(metavar="FILE", help="Write there, and not to standard output.")] = None,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace what is at --out.")] = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Make a data set or a practice sheet.
 
     A data set is JSON Lines, with a problem and its proof on each line. A sheet has an answer key.
     """
-    if out and out.exists() and not overwrite:
-        raise BadParameter(f"{str(out)!a} exists: choose another --out, or replace it with --overwrite")
+    require_new(out, overwrite)
+    config, *others = configs or [""]
+    if others:
+        raise BadParameter("a data set has one --config: run this once for each, and join the files")
     if written_as in (Format.MARKDOWN, Format.LATEX):
         if (config or problems, split, variables, notation) != (None, "train", 1, Notation.INFIX):
             raise BadParameter("a sheet takes --kind, and no --config, --problems, --split, --variables or --notation")
@@ -61,11 +65,13 @@ def generate(
         raise BadParameter("--kind and --solutions are for a practice sheet: add --format markdown or --format latex")
 
     from polyagent.env.llm.dataset import as_chat, records
-    from polyagent.env.problems.families import load_family, proof_goal
+    from polyagent.env.problems.families import PaperFamily, load_family, proof_goal
     from polyagent.env.problems.sampler import Split
     from polyagent.env.settings import one_of
 
     family = load_family(config, proof_goal(goal), variables, problems)
+    if variables != 1 and not isinstance(family, PaperFamily):
+        raise BadParameter("--variables is for the paper's configurations")
     stream = records(family, one_of(Split, split, "split"), seed, granularity, notation)
     stream = islice(stream, USUAL_COUNT if count is None and not problems else count)
     encode = json.JSONEncoder(check_circular=False).encode

@@ -1,8 +1,9 @@
 """What the commands share: options and exit statuses."""
 
+from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import BadParameter, Option
 
 PROVED, NOT_PROVED, BAD_INPUT = 0, 1, 2
 FAMILIES = "A configuration of the paper's, such as small-coeff, or its TOML file; or easy, school or wide."
@@ -20,3 +21,9 @@ Variant = Annotated[
 ]
 Variables = Annotated[str, Option("--vars", metavar="NAMES", help="Longer variable names: price,qty.")]
 Workers = Annotated[int | None, Option(min=1, metavar="N", help="Processes; by default one for each usable core.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace a data file that is already there.")]
+
+
+def require_new(path: Path | None, overwrite: bool) -> None:
+    if path and path.exists() and not overwrite:
+        raise BadParameter(f"{str(path)!a} exists: name another file, or replace it with --overwrite")

@@ -24,7 +24,9 @@ def plot_calibration(several: Sequence[Results], path: Path) -> None:
     for results in several:
         for cell in results.cells:
             if with_confidence(cell.record.steps):
-                groups[f"{results.protocol.policy}, {_PLACES[cell.in_distribution]}"].add(cell.record)
+                unanswered = cell.in_distribution and results.protocol.learnt_from == "verifier"
+                place = "trained on such problems without answers" if unanswered else _PLACES[cell.in_distribution]
+                groups[f"{results.protocol.policy}, {place}"].add(cell.record)
     if not groups:
         raise SettingsError("the policy gave no probabilities, so there is no calibration to plot")
     figure, protocol = Figure(figsize=(13, 4.8), layout="constrained"), several[0].protocol
@@ -32,7 +34,7 @@ def plot_calibration(several: Sequence[Results], path: Path) -> None:
     diagram.plot([0, 100], [0, 100], ":", color="grey")
     for number, record in enumerate(groups.values()):
         for outputs, line in ((with_confidence(record.steps), "-"), (with_confidence(record.rollouts), "--")):
-            _draw_reliability(diagram, outputs, f"C{number}{line}")
+            _draw_reliability(diagram, outputs, number, line)
             curve.plot(*zip(*precision_curve(outputs), strict=True), f"C{number}{line}", clip_on=False)
         _draw_confidences(histogram, record.steps, f"C{number}")
     histogram.axvline(protocol.threshold, linestyle=":", color="black")
@@ -50,12 +52,16 @@ def plot_calibration(several: Sequence[Results], path: Path) -> None:
     figure.savefig(path, dpi=110)
 
 
-def _draw_reliability(axes: Axes, outputs: list[Judged], style: str) -> None:
+def _draw_reliability(axes: Axes, outputs: list[Judged], group: int, line: str) -> None:
     places = [(100 * bin.probability, 100 * bin.accuracy) for bin in reliability(outputs)]
-    axes.plot(*zip(*places, strict=True), style, marker=".", clip_on=False)
+    axes.plot(*zip(*places, strict=True), f"C{group}{line}", marker=".", clip_on=False)
     for bin, place in zip(reliability(outputs), places, strict=True):
-        if not style.endswith("--"):
-            axes.annotate(f"{bin.size:,}", place, (-3, -9), textcoords="offset points", fontsize=7, ha="right")
+        if line == "-":
+            # Each group's counts get a row of their own, on the side of the point that faces the middle.
+            offset = -3, (9 + 8 * group) * (-1 if bin.accuracy > 0.5 else 1)
+            axes.annotate(
+                f"{bin.size:,}", place, offset, textcoords="offset points", fontsize=7, ha="right", color=f"C{group}"
+            )
 
 
 def _draw_confidences(axes: Axes, steps: list[Judged], colour: str) -> None:

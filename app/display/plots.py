@@ -30,7 +30,7 @@ def plot_learning(log: Path, path: Path) -> None:
     accuracy.plot([point["steps"] for point in scored], [point["validation_accuracy"] for point in scored], ".-")
     accuracy.set(title="Learning from the verifier alone", ylabel="Greedy proofs right (%)", ylim=(0, 100))
     for key, label in (("accepted", "accepted by the kernel"), ("found_by_search", "of those, found only by search")):
-        search.plot([entry["steps"] for entry in rounds], [entry[key] for entry in rounds], label=label)
+        search.plot([entry["steps"] for entry in rounds], [entry[key] for entry in rounds], ".-", label=label)
     search.set(xlabel="Training steps", ylabel="Outputs in a round", ylim=(0, None))
     search.legend()
     figure.savefig(path, dpi=110)

@@ -34,33 +34,39 @@ _ACCURACY: Columns = {
 }
 
 
-def report(results: Results, errors: int = 0) -> Group:
+def report(results: Results, errors: int = 0, beside: Sequence[Results] = ()) -> Group:
+    """`beside` holds the results of other policies, which the summary mentions."""
     tables = (table_of(title, results.figures, _CONFIG | columns) for title, columns in _tables(results))
     caveats = (Text(caveat, "yellow") for caveat in results.protocol.caveats)
     heading = Text(), Text(_title(results), "bold"), _sample(results)
-    return Group(*_summary(results), *heading, *caveats, *tables, *_footnotes(results), *failed_steps(results, errors))
+    return Group(
+        *_summary(results, beside), *heading, *caveats, *tables, *_footnotes(results), *failed_steps(results, errors)
+    )
 
 
 def comparison(several: Sequence[Results], errors: int = 0) -> Group:
     """One table, with the rows of each configuration together."""
     rows = [row for same in zip(*(results.as_json() for results in several), strict=True) for row in same]
     columns = _CONFIG | {"Policy": lambda row: row["protocol"]["policy"]} | _ACCURACY
-    titles = (Text(_title(results), "bold") for results in several)
+    tests = dict.fromkeys(results.protocol.test for results in several)
+    titles = (Text(_title(results) + f"; {results.protocol.test}" * (len(tests) > 1), "bold") for results in several)
     caveats = dict.fromkeys(caveat for results in several for caveat in results.protocol.caveats)
     return Group(
         *(*titles, _sample(several[0]), *(Text(caveat, "yellow") for caveat in caveats)),
-        table_of(f"Greedy, {' or '.join(dict.fromkeys(results.protocol.test for results in several))}", rows, columns),
+        table_of(f"Greedy, {' or '.join(tests)}", rows, columns),
         *_keys(several),
         *(step for results in several for step in failed_steps(results, errors)),
     )
 
 
-def _summary(results: Results) -> Iterator[Text]:
+def _summary(results: Results, beside: Sequence[Results]) -> Iterator[Text]:
     protocol, cells = results.protocol, results.cells
-    ours = _span([row["full_proof_accuracy"] for row in results.figures])
+    ours, *others = (_span([row["full_proof_accuracy"] for row in some.figures]) for some in (results, *beside))
     theirs = [float(cell.published["full_proof_accuracy"]) for cell in cells if cell.published]
     whole = "Answers" if protocol.score_on == "answers" else "Whole proofs"
     yield Text(f"{whole} right: {ours}" + (f", where the paper has {_span(theirs)}." if theirs else "."))
+    for other, span in zip(beside, others, strict=True):
+        yield Text(f"{printable(other.protocol.policy)} gets {span}, but see the note on it in the last table.")
     if not (steps := with_confidence([step for cell in cells for step in cell.record.steps])):
         yield Text("The policy gave no probabilities, so there is no calibration.")
         return
@@ -68,11 +74,14 @@ def _summary(results: Results) -> Iterator[Text]:
     right = f", and {percentage(pooled['precision'])}% of those are right" * bool(pooled["sure_rate"])
     yield Text(f"It is sure of {percentage(pooled['sure_rate'])}% of its {protocol.score_on}{right}.")
     wrong, name = max((sum(not step.right for step in cell.record.steps), cell.name) for cell in cells)
-    if wrong >= ENOUGH_ERRORS:
+    if not any(step.right for step in steps):
+        yield Text(f"None of its {protocol.score_on} is right, so its calibration says little.")
+    elif wrong >= ENOUGH_ERRORS:
         yield Text(f"Calibration says most in {printable(name)}, where {wrong:,} {protocol.score_on} are wrong.")
     else:
         harder = "--goal factored --config hard" if protocol.goal == Goal.FACTORED else "--ood coeff"
-        yield Text(f"Too few errors to test calibration; {harder} has many.")
+        advice = f"{harder} has many" if protocol.arithmetic else "try more or harder problems"
+        yield Text(f"Too few errors to test calibration; {advice}.")
 
 
 def _span(rates: list[float]) -> str:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from itertools import starmap
 from pathlib import Path
 
 from polyagent.env.files import read_text
@@ -25,7 +26,7 @@ def read_listing(listing: Listing, goal: Goal) -> tuple[Expression, ...]:
         text, place = read_text(str(listing)), f"{listing}, line"
         lines = _json_lines(text) if is_saved_proof(text) else iter(problem_lines(text))
     else:
-        lines, place = (Line(number, text) for number, text in enumerate(listing, 1)), "problem"
+        lines, place = starmap(_given, enumerate(listing, 1)), "problem"
     problems = []
     for line in lines:
         try:
@@ -35,8 +36,13 @@ def read_listing(listing: Listing, goal: Goal) -> tuple[Expression, ...]:
         except InputError as error:
             raise InputError(f"{place} {line.number}: {error.cause}", error.text, error.position) from None
     if not problems:
-        raise InputError("the list of problems is empty")
+        raise InputError(f"{listing if isinstance(listing, str | Path) else 'the list'} has no problem in it")
     return tuple(problems)
+
+
+def _given(number: int, item: object) -> Line:
+    trouble = f'this takes text, not {type(item).__name__}; from the rows of a data set, take the field "problem"'
+    return Line(number, item) if isinstance(item, str) else Line(number, str(item), trouble)
 
 
 def read_start(text: str, goal: Goal, declared: frozenset[str] = frozenset()) -> Expression:

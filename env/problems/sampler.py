@@ -46,7 +46,8 @@ def split_of(endpoint: Terms) -> Split:
 
 @lru_cache(maxsize=16384)
 def _hashed_text(term: Term) -> str:
-    return repr((term.coefficient, term.monomial))
+    # The coefficient is not written with repr, because 2 and Fraction(2) must give the same split.
+    return f"({term.coefficient}, {term.monomial!r})"
 
 
 class Sampler:

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from functools import lru_cache
-from itertools import count, cycle
+from itertools import count
 from random import Random
+from zlib import crc32
 
 from msgspec.structs import replace
 
@@ -13,11 +14,12 @@ from polyagent.env.problems.factoring import Tier, drawn_product
 from polyagent.env.problems.families import Family, PaperFamily, SyntheticFamily
 from polyagent.env.problems.listed import read_listing
 from polyagent.env.problems.numbers import Numbers
-from polyagent.env.problems.sampler import MAX_VARIABLES, Sampler, Split, problems, split_of
+from polyagent.env.problems.sampler import MAX_VARIABLES, Sampler, Split, problems
 from polyagent.env.settings import Settings, SettingsError
 from polyagent.env.teacher import expand
 from polyagent.verifier.expression import Expression, variables_of
-from polyagent.verifier.goals import EXPANDED, FACTORED, Goal
+from polyagent.verifier.goals import EXPANDED, FACTORED, Goal, is_end
+from polyagent.verifier.printer import show_terms
 
 _ATTEMPTS = 20_000
 _TO_FACTOR = "factoring-"
@@ -100,10 +102,9 @@ class Problems(Settings, frozen=True):
         raise SettingsError(f"the limits of {config.name} leave no problem with all {self.variables} variables")
 
     def for_validation(self, symbolic: bool = False, with_answer: bool = True) -> list[Iterator[Expression]]:
-        """An endless stream for each configuration, the same in every run."""
+        """A stream for each configuration, the same in every run. Only that of a file ends."""
         if self.file:
-            _, held_out = _split_file(self.file, self.source.goal)
-            return [cycle(held_out)] if held_out else []
+            return [iter(_split_file(self.file, self.source.goal)[1])]
         if self.source is not Source.PAPER:
             rng = Random("validation")
             return [(self._unconfigured(Split.VALIDATION, rng, with_answer) for _ in count())]
@@ -125,5 +126,7 @@ def _split_file(path: str, goal: Goal) -> tuple[list[Expression], list[Expressio
     training: list[Expression] = []
     held_out: list[Expression] = []
     for problem in read_listing(path, goal):
-        (held_out if split_of(expand(problem)) is Split.VALIDATION else training).append(problem)
-    return (training, held_out) if training else (held_out, [])
+        # This is not the hash of the families' splits, since a file from `generate` lies wholly in one of those.
+        is_held_out = crc32(show_terms(expand(problem)).encode()) % 16 == 0 and not is_end(problem, goal)
+        (held_out if is_held_out else training).append(problem)
+    return (training, list(dict.fromkeys(held_out))) if training else (held_out, [])
