@@ -125,6 +125,7 @@ def test_a_model_or_prompt_of_the_wrong_kind_is_named():
 )
 def test_a_quotient_in_a_line_is_a_term(problem, line):
     assert accuracy(saying(line), problem) and not accuracy(saying(line.replace("2", "4")), problem)
+    assert not accuracy(saying("x/2 + 3(x+1)"), "x/2 + 3(x+1)")
 
 
 def test_records_tell_a_skipped_step_from_nonsense_and_name_the_model():

@@ -85,7 +85,8 @@ class TextPolicy:
             return text
         if (line := offered_line(state, text)) is None:
             return None
-        ways = (one for spelling in (line, with_fractions(line)) for one in readings(state, spelling))
+        spellings = [line] if line == state else [with_fractions(line), line]  # a copy must not become a step
+        ways = (one for spelling in spellings for one in readings(state, spelling))
         fitting = (one for one in ways if any(steps_between(state, one, self.granularity, self.goal)))
         return next(fitting, line)
 
