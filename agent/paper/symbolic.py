@@ -8,7 +8,10 @@ from collections.abc import Callable
 
 from polyagent.agent.paper.plain import Plain
 from polyagent.agent.paper.spelling import Spelling, tight
-from polyagent.verifier.expression import UNTIDY, Expression, Factor, Monomial, Term, Terms, monomial_order
+from polyagent.agent.referee import Move
+from polyagent.verifier.expression import UNTIDY, Expression, Factor, Monomial, Term, Terms, all_terms, monomial_order
+
+USUAL_WORTH, USUAL_TERMS = 0.05, 16
 
 _COEFFICIENT = re.compile(r"c[0-9]+")
 
@@ -30,6 +33,11 @@ class GroupedSpelling(Spelling):
 class Symbolic(Plain):
     spelled_by = GroupedSpelling
     symbolic = True
+
+    def worth(self, move: Move) -> float:
+        """Named terms never merge, so a large problem's lines grow so long that they would crowd out other layouts."""
+        terms = sum(1 for _ in all_terms(move.expected))
+        return min(USUAL_WORTH, super().worth(move)) * min(1, (USUAL_TERMS / terms) ** 3)
 
 
 def grouped(terms: Terms, coefficient: Callable[[Terms], str]) -> str:

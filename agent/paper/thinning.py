@@ -10,8 +10,8 @@ from polyagent.verifier.steps import Granularity, Rule, Step
 def worth(state: Expression, step: Step, granularity: Granularity) -> float:
     """The chance of keeping the step for training.
 
-    Copying is soon learnt. Nearly all errors are in MulSteps whose products have like terms to merge, and only one
-    MulStep in ten has any, so those are kept and most others are left out.
+    Copying is soon learnt. Nearly all errors are in steps that have like terms to merge, and only one MulStep in ten
+    has any, so those are kept and most others are left out.
     """
     before = covered(state, step.rule, step.site, granularity)
     written = _unlike_terms(step.after)
@@ -22,7 +22,7 @@ def worth(state: Expression, step: Step, granularity: Granularity) -> float:
         return difficulty / len(state.products)  # the other products are only more to copy
     given = sum(1 for _ in all_terms(before))
     merged = given - written
-    return 0.01 + given / 400 + merged**2 / 200 if step.rule is Rule.SUM else 0.006 + given / 800 + merged / 90
+    return 0.01 + given / 400 + merged**2 / 80 if step.rule is Rule.SUM else 0.006 + given / 800 + merged**2 / 60
 
 
 def _unlike_terms(expression: Expression) -> int:
