@@ -62,7 +62,7 @@ def test_the_arithmetic_experiment_learns_to_add(cli, tmp_path):
 
 def test_attention_is_that_of_the_chosen_layer_and_head():
     policy, state = polyagent.load_policy("whole-state"), read(EXAMPLE)
-    heads = [attention_map(policy.network, policy.format, state, 2, head).weights for head in (1, 2, 3, 4)]
+    heads = [attention_map(policy.network, policy.format, state, 2, head).weights for head in range(1, 7)]
     layer = attention_map(policy.network, policy.format, state, 2)
     assert "".join(layer.outputs) == "(20*x^5+16*x^3)+(12*x)" and "".join(layer.inputs) == "(4*x^2)*(5*x^3+4*x)+(12*x)"
     assert np.allclose(np.mean(heads, 0), layer.weights, atol=1e-6) and not np.allclose(heads[0], heads[1], atol=0.1)
@@ -75,7 +75,7 @@ def test_the_attention_command(cli, tmp_path):
         status == 0 and "Layer 3, head 2" in out and "█" in out and "Input token" in (tmp_path / "map.svg").read_text()
     )
     for arguments, cause in [
-        ([EXAMPLE, "--layer", 9], "layers 1 to 6"),
+        ([EXAMPLE, "--layer", 9], "layers 1 to 8"),
         (["x"], "normal form"),
         (["-x*(2)"], "positive"),
     ]:

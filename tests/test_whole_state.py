@@ -174,7 +174,7 @@ def test_the_papers_network_reads_packed_rows_as_it_decodes():
     assert torch.allclose(packed_losses, losses, atol=1e-3) and batch.examples[0].unique().numel() > 1
 
 
-@pytest.mark.parametrize("name", ["all-layouts", "paper"])
+@pytest.mark.parametrize("name", ["all-layouts", "whole-state-1var", "paper"])
 def test_the_recipes_without_weights_train_evaluate_and_prove(cli, tmp_path, name, monkeypatch):
     """At a small width, as a smoke test."""
     recipe = load_recipe(name)
@@ -186,6 +186,7 @@ def test_the_recipes_without_weights_train_evaluate_and_prove(cli, tmp_path, nam
     cell = json.loads(cli("evaluate", *options, "--config", "small-coeff", "--proofs", 1, "--json").out)
     assert ("MarkStep" in cell["first_errors"]) == (name != "paper") and cell["published"]["full_proof_accuracy"] in (
         85,
+        91.9,
         95,
     )
     status, trace, _ = cli("prove", "(x)*(2)", *options)
@@ -219,3 +220,18 @@ def test_the_shipped_checkpoint_proves_in_the_papers_format():
     assert proof.result == "20*x^5 + 16*x^3 + 12*x" and proof.as_json()["granularity"] == "coarse"
     (cell,) = polyagent.evaluate(granularity="coarse", configs=["small-coeff"], proofs=10, split="validation").figures
     assert cell["full_proof_accuracy"] >= 70 and cell["published"]["full_proof_accuracy"] == 87.9
+
+
+@pytest.mark.parametrize("layout", load_recipe("whole-state").whole_state, ids=str)
+def test_each_two_variable_layout_runs_with_the_shipped_weights(cli, layout):
+    options = ["--config", "small-coeff", "--split", "validation", "--proofs", 8, "--beam", 1, "--json"]
+    cell = json.loads(cli("evaluate", *layout.options.split(), *options).out)
+    assert cell["protocol"]["layout"] == str(layout) and cell["full_proof_accuracy"] >= 25 and cell["published"]
+
+
+def test_symbolic_layouts_do_not_crowd_out_the_others():
+    recipe = load_recipe("whole-state-1var")
+    examples = list(islice(training_examples(recipe, Random(0)), 300))
+    symbolic = {format.spelling.task for format in recipe.formats if format.symbolic}
+    share = sum(one.size for one in examples if one.source[0] in symbolic) / sum(one.size for one in examples)
+    assert 0.05 < share < 0.4

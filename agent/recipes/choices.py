@@ -107,7 +107,9 @@ class RecipeChoice:
         if parent and parent.problems.source.goal is FACTORED:
             return replace(load_recipe("factoring"), model=parent.model)
         is_paper = self.variables or self.curriculum or not all(is_synthetic(c, EXPANDED) for c in self.configs or ())
-        recipe = load_recipe("whole-state" if self.layout.is_whole_state else "two-variable" if is_paper else "general")
+        recipe = load_recipe("two-variable" if is_paper else "general")
+        if self.layout.is_whole_state:  # one layout is learnt sooner by the small network
+            recipe = replace(load_recipe("whole-state-start"), name="whole-state")
         return replace(recipe, model=parent.model, layout=parent.layout) if parent else recipe
 
     def _on_problems(self, recipe: Recipe) -> Recipe:
