@@ -133,6 +133,8 @@ def test_records_tell_a_skipped_step_from_nonsense_and_name_the_model():
     reports = polyagent.compare(policies, problems=["2(x+3) + 4(x+1)"], records=True).reports
     hasty, mute = (report.records[0] for report in reports)
     assert (hasty["policy"], hasty["written"], hasty["right"]) == ("hasty", "6*x + 10", False) and hasty["reason"]
+    # The line is the third and last step. From the two states before, it can be read, but not as a step.
+    assert reports[0].figures[0]["malformed_rate"] == pytest.approx(200 / 3)
     assert (mute["written"], mute["probability"]) == (None, None) and "malformed" in mute["reason"]
 
 

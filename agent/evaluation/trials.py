@@ -128,7 +128,7 @@ class Examiner:
         return self.referee.is_exact(move, proposal.action)
 
     def _error(self, move: Move, proposal: Proposal, first: bool) -> StepError:
-        return StepError(move, self._written(move, proposal), self._why_wrong(move, proposal), first)
+        return StepError(move, self.referee.read(move.line, proposal.action), self._why_wrong(move, proposal), first)
 
     def _written(self, move: Move, proposal: Proposal) -> Output | None:
         """The output as the referee reads it. A line that is not one step can still be shown as it is."""
