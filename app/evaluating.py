@@ -68,7 +68,7 @@ def evaluate(
     if not are_the_papers and (ood or variables or (choice.is_whole_state and policy is None)):
         raise SettingsError("ood, variables and the paper's layouts are for its configurations, with the goal expanded")
     if policy is None:
-        policy = _usual_checkpoint(aim, are_the_papers, ood, choice)
+        policy = _usual_checkpoint(aim, are_the_papers, ood, variables, choice)
     if isinstance(policy, str | Path):
         policy = load(policy, choice, device)
     policy = policy() if isinstance(policy, type) else policy
@@ -131,10 +131,15 @@ def _with_steps_to_take(family: Family, referee: Referee) -> Family:
     return replace(family, listed=unfinished)
 
 
-def _usual_checkpoint(goal: Goal, are_the_papers: bool, ood: str | None, choice: LayoutChoice) -> str:
+def _usual_checkpoint(
+    goal: Goal, are_the_papers: bool, ood: str | None, variables: int | None, choice: LayoutChoice
+) -> str:
     if not are_the_papers:
         return "factoring" if goal is FACTORED else "general"
-    return "small-coeff" if ood == "coeff" else "whole-state" if choice.is_whole_state else "two-variable"
+    if ood == "coeff":
+        return "small-coeff"
+    # The point of `--ood 1var` is to test a network that was trained on two variables.
+    return choice.shipped_checkpoint(2 if ood else variables) if choice.is_whole_state else "two-variable"
 
 
 def _samples(family: Family, split: Split, seed: int, proofs: int | None) -> tuple[Sample, Sample]:

@@ -40,7 +40,7 @@ class Prover:
 
     granularity: str | None = None  # by default worked, or that of a whole-state checkpoint
     beam: int = 5
-    checkpoint: str | Path | None = None  # by default general, or whole-state for a notation or variant
+    checkpoint: str | Path | None = None  # by default general, or a whole-state one for a notation or variant
     device: str = "cpu"
     policy_only: bool = False
     policy: Policy | str | None = None  # in place of a checkpoint: "rules", or one that proposes worked steps
@@ -67,7 +67,7 @@ class Prover:
 
     @property
     def _checkpoint(self) -> str | Path:
-        return self.checkpoint or ("whole-state" if self.notation or self.variant else "general")
+        return self.checkpoint or (self._choice.shipped_checkpoint() if self.notation or self.variant else "general")
 
     def load(self) -> Policy | str:
         if self.policy is not None:

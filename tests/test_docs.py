@@ -80,6 +80,12 @@ def test_commands_in_the_text_have_real_options():
     assert len(commands) > 20
 
 
+@pytest.mark.parametrize("command", re.findall(r"`polyagent (evaluate [^`]*)`", PAGES[ROOT / "docs" / "paper.md"]))
+def test_each_table_of_the_paper_runs_without_training(command, cli):
+    status, out, _ = cli(*command.split(), "--config", "medium-coeff", "--proofs", 1, "--beam", 1)
+    assert status == 0 and "medium-coeff" in out
+
+
 def test_links_lead_to_files():
     links = [(page, link) for page, text in PAGES.items() for link in re.findall(r"\]\((?!https:)([^)#]+)", text)]
     assert links and not [link for page, link in links if not (page.parent / link).exists()]

@@ -21,9 +21,9 @@ from polyagent.verifier.reading import read
 
 
 def test_the_estimator_finds_a_known_size():
-    first, second = np.random.default_rng(0).integers(0, 1_000_000, (2, 100_000)).astype(np.uint64)
+    first, second = np.random.default_rng(0).integers(0, 1_000_000, (2, 100_000)).astype(np.int64)
     assert estimate(first, second).size == pytest.approx(1_000_000, rel=0.03)
-    assert estimate(first, first + np.uint64(1_000_000)).size is None
+    assert estimate(first, first + np.int64(1_000_000)).size is None
 
 
 def test_the_space_of_a_configuration_that_can_be_counted(cli, tmp_path):

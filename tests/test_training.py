@@ -7,6 +7,7 @@ import torch
 from msgspec.structs import replace
 from safetensors.torch import save_file
 
+from polyagent import checkpoints
 from polyagent.agent.model.batches import Batch, pack
 from polyagent.agent.recipes.checkpoint import load_checkpoint, save_checkpoint
 from polyagent.agent.recipes.recipe import load_recipe
@@ -143,9 +144,15 @@ def test_a_bad_recipe_names_its_fault(tmp_path, text, cause):
         load_recipe(tmp_path / "bad.toml")
 
 
-@pytest.mark.parametrize("name", ["general", "two-variable", "small-coeff", "self-taught", "whole-state"])
+@pytest.mark.parametrize(
+    "name", ["general", "two-variable", "small-coeff", "self-taught", "whole-state", "whole-state-1var"]
+)
 def test_a_shipped_checkpoint_has_its_recipe(name):
     assert load_checkpoint(name)[1].recipe == load_recipe(name)
+
+
+def test_the_shipped_weights_stay_under_25_megabytes():
+    assert 0 < sum(path.stat().st_size for path in checkpoints.FOLDER.glob("*.safetensors")) < 25e6
 
 
 def test_loading_and_saving_again_gives_the_same_bytes(random_checkpoint, tmp_path):

@@ -174,7 +174,7 @@ def test_the_papers_network_reads_packed_rows_as_it_decodes():
     assert torch.allclose(packed_losses, losses, atol=1e-3) and batch.examples[0].unique().numel() > 1
 
 
-@pytest.mark.parametrize("name", ["all-layouts", "whole-state-1var", "paper"])
+@pytest.mark.parametrize("name", ["all-layouts", "paper"])
 def test_the_recipes_without_weights_train_evaluate_and_prove(cli, tmp_path, name, monkeypatch):
     """At a small width, as a smoke test."""
     recipe = load_recipe(name)
@@ -186,7 +186,6 @@ def test_the_recipes_without_weights_train_evaluate_and_prove(cli, tmp_path, nam
     cell = json.loads(cli("evaluate", *options, "--config", "small-coeff", "--proofs", 1, "--json").out)
     assert ("MarkStep" in cell["first_errors"]) == (name != "paper") and cell["published"]["full_proof_accuracy"] in (
         85,
-        91.9,
         95,
     )
     status, trace, _ = cli("prove", "(x)*(2)", *options)
@@ -227,6 +226,43 @@ def test_each_two_variable_layout_runs_with_the_shipped_weights(cli, layout):
     options = ["--config", "small-coeff", "--split", "validation", "--proofs", 8, "--beam", 1, "--json"]
     cell = json.loads(cli("evaluate", *layout.options.split(), *options).out)
     assert cell["protocol"]["layout"] == str(layout) and cell["full_proof_accuracy"] >= 25 and cell["published"]
+
+
+@pytest.mark.parametrize("layout", load_recipe("whole-state-1var").whole_state, ids=str)
+def test_each_one_variable_layout_runs_with_the_shipped_weights(cli, layout):
+    options = ["--config", "medium-coeff", "--split", "validation", "--proofs", 8, "--beam", 1, "--json"]
+    cell = json.loads(cli("evaluate", *layout.options.split(), "--variables", 1, *options).out)
+    assert cell["protocol"]["layout"] == str(layout) and cell["in_distribution"] and cell["full_proof_accuracy"] >= 25
+
+
+@pytest.mark.parametrize(
+    ("options", "checkpoint", "variables", "table"),
+    [
+        ({"granularity": "coarse"}, "whole-state", 2, "Table 5"),
+        ({"granularity": "coarse", "variables": 1}, "whole-state-1var", 1, "Table 4"),
+        ({"granularity": "coarse", "ood": "1var"}, "whole-state", 1, "Table 11"),
+        ({"granularity": "coarse", "ood": "1var", "variables": 1}, "whole-state", 1, "Table 11"),
+        ({"variant": "annotated", "variables": 1}, "whole-state-1var", 1, "Table 7"),
+        ({"variant": "symbolic"}, "whole-state-1var", 1, "Table 9"),
+    ],
+)
+def test_the_options_choose_the_checkpoint_and_the_papers_table(options, checkpoint, variables, table):
+    report = polyagent.evaluate(**options, configs=["medium-coeff"], proofs=1, beam=1, split="validation")
+    (cell,) = report.figures
+    assert (report.protocol.policy, cell["variables"]) == (checkpoint, variables)
+    assert cell["published"]["source"].split(",")[0] == table
+
+
+@pytest.mark.parametrize("variant", ["calculator", "symbolic"])
+def test_a_layout_that_ships_only_in_one_variable_is_not_evaluated_in_two(cli, variant):
+    status, _, err = cli("evaluate", "--variant", variant, "--variables", 2)
+    assert status == 2 and err.endswith(f"polyagent train --notation infix --granularity coarse --variant {variant}\n")
+
+
+def test_prove_and_attention_find_the_checkpoint_that_knows_the_calculator(cli):
+    proof = polyagent.prove("(4*x^2)*(5*x^3+4*x)+12*x", variant="calculator", policy_only=True)
+    assert proof.result == "20*x^5 + 16*x^3 + 12*x"
+    assert cli("attention", "(4*x^2)*(5*x^3+4*x)+12*x", "--variant", "calculator").status == 0
 
 
 def test_symbolic_layouts_do_not_crowd_out_the_others():

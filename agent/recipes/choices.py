@@ -42,6 +42,15 @@ class LayoutChoice:
     def layout(self) -> WholeState:
         return WholeState(**self._given())
 
+    def shipped_checkpoint(self, variables: int | None = None) -> str:
+        """The shipped whole-state checkpoint that was trained on so many variables.
+
+        With the number left open, it is the two-variable checkpoint, unless only the other one knows the layout.
+        """
+        if variables is None:
+            variables = 2 if self.layout() in load_recipe("whole-state").whole_state else 1
+        return "whole-state-1var" if variables == 1 else "whole-state"
+
     def steps_of_own_policy(self) -> Granularity:
         if self.notation or self.variant:
             raise SettingsError("notation and variant choose among a checkpoint's layouts; your own policy has none")

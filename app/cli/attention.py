@@ -17,7 +17,7 @@ def attention(
     layer: Annotated[int | None, Option(metavar="N", help="From 1; by default the mean of all.")] = None,
     head: Annotated[int | None, Option(metavar="N", help="From 1; by default the mean of all.")] = None,
     out: Annotated[Path | None, Option(metavar="FILE", help="Draw it too: .png, .svg or .pdf.")] = None,
-    checkpoint: Annotated[str, Option(metavar="NAME|PATH", help="A whole-state checkpoint.")] = "whole-state",
+    checkpoint: Annotated[str | None, Option(metavar="NAME|PATH", help="By default the one that fits.")] = None,
     granularity: Annotated[Granularity | None, Option(help="Of the layout.")] = None,
     notation: Notation = None,
     variant: Variant = None,
@@ -31,11 +31,13 @@ def attention(
     if other_side:
         raise InputError("give one expression, not an identity")
 
-    from polyagent.agent.loading import load_policy
+    from polyagent.agent.loading import load
     from polyagent.agent.paper.attention import attention_map
+    from polyagent.agent.recipes.choices import LayoutChoice
     from polyagent.display.heat_map import heat_map
 
-    policy = load_policy(checkpoint, notation=notation, granularity=granularity, variant=variant)
+    choice = LayoutChoice(notation, granularity, variant)
+    policy = load(checkpoint or choice.shipped_checkpoint(), choice, "cpu")
     seen = attention_map(policy.network, policy.format, state, layer, head)
     if out:
         from polyagent.display.plots import plot_attention

@@ -3,8 +3,7 @@
 Two sets are drawn, and the estimate is the product of their sizes, divided by the number of items that are in both.
 """
 
-import hashlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from random import Random
 from typing import NamedTuple
@@ -18,7 +17,7 @@ from polyagent.env.processes import in_processes, workers_for
 
 DRAWS_PER_LOT = 20_000
 
-Hashes = NDArray[np.uint64]  # eight bytes an item; two sets of 5M collide by accident about once in a million runs
+Hashes = NDArray[np.int64]  # eight bytes an item; two sets of 5M collide by accident about once in a million runs
 
 
 class Estimate(NamedTuple):
@@ -50,7 +49,7 @@ def measure_space(
     """
     Sampler(config, variables, Random()).draw()  # bad settings fail here and not in a worker
     lots = [(half, start) for half in range(2) for start in range(0, draws, DRAWS_PER_LOT)]
-    hashes = np.empty((2, draws, 2), np.uint64)  # set, draw, start or endpoint
+    hashes = np.empty((2, draws, 2), np.int64)  # set, draw, start or endpoint
     with in_processes(partial(_lot, config, variables, draws, seed), lots, workers_for("cpu", workers)) as drawn:
         for done, ((half, start), lot) in enumerate(zip(lots, drawn, strict=True), 1):
             hashes[half, start : start + len(lot)] = lot
@@ -60,13 +59,9 @@ def measure_space(
 
 def _lot(config: Config, variables: int, draws: int, seed: int, lot: tuple[int, int]) -> Hashes:
     sampler = Sampler(config, variables, Random(f"space {seed} {lot}"))
-
-    def digests() -> Iterator[bytes]:
-        for _ in range(min(DRAWS_PER_LOT, draws - lot[1])):
-            for item in sampler.sketch():
-                yield hashlib.blake2b(repr(item).encode(), digest_size=8).digest()
-
-    return np.frombuffer(b"".join(digests()), np.uint64).reshape(-1, 2)
+    sketches = (sampler.sketch() for _ in range(min(DRAWS_PER_LOT, draws - lot[1])))
+    # A tuple of integers has the same hash in every process, since Python only salts the hashes of text and bytes.
+    return np.array([(hash(tuple(start)), hash(tuple(endpoint))) for start, endpoint in sketches], np.int64)
 
 
 def _distinct(hashes: Hashes) -> Hashes:
