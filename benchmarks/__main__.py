@@ -97,5 +97,15 @@ def unseen(
     print(*rows("two-variable", proofs, tokens), sep="\n")
 
 
+@app.command()
+def tables(checkpoint: str, proofs: int = 500, split: str = "test", device: str = "auto") -> None:
+    """The accuracy of a whole-state checkpoint in each of its layouts, beside the paper's."""
+    from benchmarks.tables import rows
+    from polyagent.env.problems.sampler import Split
+
+    for line in rows(checkpoint, Split(split), proofs, device):
+        print(line, flush=True)
+
+
 if __name__ == "__main__":
     app(prog_name="python -m benchmarks")

@@ -8,6 +8,8 @@ import pytest
 import polyagent
 from benchmarks import fuzzing
 from benchmarks.inputs import SIZES, problems
+from polyagent.agent.recipes.recipe import load_recipe
+from polyagent.env.problems.sampler import Split
 from polyagent.verifier.reading import InputError, read_problem
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="the caps need Linux")
@@ -44,3 +46,19 @@ def test_more_training_examples_leave_fewer_calls_unseen():
 
     few, more = (list(rows("two-variable", 2, tokens))[2] for tokens in (1, 60_000))
     assert few.startswith("2 variables, unseen") and int(few.split()[3]) > int(more.split()[3]) > 0
+
+
+@pytest.mark.parametrize("layout", ["coarse-infix", "endpoint-prefix"])
+def test_the_tables_have_the_figures_of_evaluate(layout, monkeypatch):
+    from benchmarks import tables
+
+    cell = next(
+        cell
+        for cell in tables._cells(load_recipe("whole-state"), Split.VALIDATION, 40)
+        if (str(cell.layout), cell.family.name) == (layout, "no-backtrack")
+    )
+    monkeypatch.setattr(tables, "_cells", lambda *_: [cell])
+    (row,) = tables.rows("whole-state", cell.split, cell.proofs, "cpu")
+    options = {"notation": cell.layout.notation, "variant": cell.layout.variant, "split": "validation", "beam": 1}
+    (figures,) = polyagent.evaluate(configs=["no-backtrack"], proofs=cell.proofs, **options).figures
+    assert f"| {figures['full_proof_accuracy']:g} ({figures['published']['full_proof_accuracy']:g}) |" in row
