@@ -1,9 +1,11 @@
 """Making examples in worker processes, a job at a time."""
 
+import gc
+from collections import deque
 from collections.abc import Iterator
-from itertools import count
+from itertools import count, islice
 from random import Random
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import torch
 from torch.utils.data import DataLoader, Dataset
@@ -17,12 +19,15 @@ from polyagent.agent.training.examples import training_examples
 from polyagent.env.processes import MOST_WORKERS, end_with_parent, usable_cpus
 from polyagent.env.settings import SettingsError
 
-BATCHES_PER_JOB = 256  # enough that the last, part-filled batch of each row length matters little
-MAX_JOB_TOKENS = 2**22
+T = TypeVar("T")
+
+BATCHES_PER_JOB = 256  # enough that the last, part-filled batch matters little
+MAX_JOB_TOKENS = 2**20  # training waits for the first job, which takes a worker up to 20 seconds at this size
+JOBS_BETWEEN_REPEATS = 32  # a network learns little from a batch that it has only just seen
 
 
 class Job(NamedTuple):
-    examples: list[Example]
+    examples: list[Example]  # empty unless the recipe screens them, since they are slow to send between processes
     batches: list[Packed]
 
 
@@ -42,7 +47,7 @@ class _Jobs(Dataset[Job | SettingsError]):
             examples = so_many_tokens(room, training_examples(recipe, Random(f"{self.stream} {index}")))
         except SettingsError as error:
             return error  # raised here, it would reach the user wrapped in a worker's traceback
-        return Job(examples, batches_of(examples, recipe))
+        return Job(examples if recipe.screening > 1 else [], batches_of(examples, recipe))
 
 
 def _unchanged(job: object) -> object:
@@ -51,6 +56,7 @@ def _unchanged(job: object) -> object:
 
 def _start_worker(worker: int) -> None:
     end_with_parent()
+    gc.set_threshold(200_000)  # the default would scan a job's examples again and again while it grows
 
 
 def usual_workers(device: torch.device) -> int:
@@ -76,3 +82,11 @@ def jobs(recipe: Recipe, stream: str, first: int, workers: int) -> Iterator[tupl
         if isinstance(job, SettingsError):
             raise job
         yield number, job
+
+
+def repeated(stream: Iterator[T], times: int) -> Iterator[T]:
+    """Each job so many times, with other jobs in between. This feeds a GPU that is quicker than the workers."""
+    recent: deque[T] = deque(maxlen=1 + (times - 1) * JOBS_BETWEEN_REPEATS)
+    for job in stream:
+        recent.appendleft(job)
+        yield from islice(recent, 0, None, JOBS_BETWEEN_REPEATS)

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from math import isfinite
 from pathlib import Path
 from random import Random
@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from torch import Tensor, nn
 
 from polyagent.agent.model.architectures import Model
-from polyagent.agent.model.batches import Batch, Packed
+from polyagent.agent.model.batches import Batch, Packed, contents
 from polyagent.agent.model.device import describe, has_fast_bfloat16, require_compiler
 from polyagent.agent.model.growing import grow
 from polyagent.agent.model.transformer import Transformer
@@ -30,8 +30,9 @@ from polyagent.agent.training import ranks
 from polyagent.agent.training.batching import batches_of
 from polyagent.agent.training.exploring import Memory
 from polyagent.agent.training.files import metrics_path, require_unfinished, resume_path
-from polyagent.agent.training.jobs import jobs, usual_workers
+from polyagent.agent.training.jobs import jobs, repeated, usual_workers
 from polyagent.agent.training.optimiser import Optimiser
+from polyagent.agent.training.recording import RecordedPasses
 from polyagent.agent.training.rounds import round_batches, task_scores
 from polyagent.agent.training.scoring import hardest
 from polyagent.agent.training.validation import Score, Validation
@@ -68,6 +69,10 @@ class Run:
         self.model, self.metadata, self.out, self.device = model.to(device), metadata, out, device
         self.optimiser = Optimiser(model, metadata.recipe.learning_rate)
         self.loss = ranks.replicated(_Loss(model))
+        self._backpropagate: Callable[[Packed], Tensor] = self._passes
+        # DistributedDataParallel shares gradients as they are made, which a recording would leave out.
+        if device.type == "cuda" and self._has_few_shapes and ranks.size() == 1:
+            self._backpropagate = RecordedPasses(self._loss_of, list(model.parameters()))
         self.writes = ranks.rank() == 0  # only the first process writes files
         self._screened = 0  # tokens, since the last step
         self._rounds: list[dict[str, Any]] = []  # the rounds of the curriculum or of exploring since the last point
@@ -117,23 +122,19 @@ class Run:
     def is_worth_compiling(self) -> bool:
         minutes, tokens = self.metadata.minutes, self.metadata.recipe.tokens
         is_long = minutes >= WORTH_COMPILING_MINUTES if minutes else tokens >= WORTH_COMPILING_TOKENS
-        return is_long and bool(self._compilable)
+        return is_long and self._has_few_shapes
 
     @property
-    def _compilable(self) -> list[nn.Module]:
-        """The modules to compile.
-
-        Compiled code suits only a few fixed shapes, and batches of a fixed number of examples come in all shapes.
-        """
-        if isinstance(self.model, Transformer) and not self.metadata.recipe.batch_examples:
-            return list(self.model.blocks)
-        return []
+    def _has_few_shapes(self) -> bool:
+        """Whether compiling and recording can pay. Batches of a fixed number of examples come in all shapes."""
+        return isinstance(self.model, Transformer) and not self.metadata.recipe.batch_examples
 
     def compile(self) -> None:
         require_compiler(self.device)
         torch._dynamo.config.recompile_limit = 64  # one for each row length, with and without gradients
-        for block in self._compilable:
-            block.compile(dynamic=False)
+        if isinstance(self.model, Transformer) and self._has_few_shapes:
+            for block in self.model.blocks:
+                block.compile(dynamic=False)
 
     def train(self, workers: int | None = None) -> Iterator[Status]:
         """Runs to the end of the budget, with a status after every step."""
@@ -178,7 +179,7 @@ class Run:
 
     def _taught_batches(self, workers: int) -> Iterator[Packed]:
         recipe = self.metadata.recipe
-        for number, job in jobs(recipe, self._stream_name(), self.metadata.jobs, workers):
+        for number, job in repeated(jobs(recipe, self._stream_name(), self.metadata.jobs, workers), recipe.repeats):
             self.metadata = replace(self.metadata, jobs=max(self.metadata.jobs, number + 1))
             if recipe.screening > 1 and self.progress >= recipe.screening_from:
                 self._screened = sum(example.size for example in job.examples)
@@ -216,12 +217,20 @@ class Run:
         return f"train {self.metadata.seed}" + f" rank {ranks.rank()}" * (ranks.rank() > 0)
 
     def _step(self, packed: Packed) -> Tensor:
+        loss = self._backpropagate(packed)
+        self.optimiser.step(self.metadata.steps, self.progress)
+        return loss
+
+    def _passes(self, packed: Packed) -> Tensor:
+        """Set the parameters' gradients for this batch, and return its loss."""
+        torch.autograd.backward(loss := self._loss_of(Batch.on(self.device, packed)))
+        return loss.detach()
+
+    def _loss_of(self, batch: Batch) -> Tensor:
         with self._precision():
             # Divided by a constant, so that a part-filled batch counts for less. About half of all tokens are targets.
-            loss: Tensor = self.loss(Batch.on(self.device, packed)) / (self.metadata.recipe.batch_tokens / 2)
-        torch.autograd.backward(loss)
-        self.optimiser.step(self.metadata.steps, self.progress)
-        return loss.detach()
+            loss: Tensor = self.loss(batch) / (self.metadata.recipe.batch_tokens / 2)
+        return loss
 
     def _precision(self) -> torch.autocast:
         return torch.autocast(self.device.type, torch.bfloat16, enabled=has_fast_bfloat16(self.device))
@@ -231,10 +240,8 @@ class Run:
 
         Every process keeps the same totals, so that all follow one schedule and stop at the same step.
         """
-        done, batch = self.metadata, Batch(*torch.from_numpy(packed))
-        real = batch.examples > 0
-        own = int(real.sum()), int((real & (batch.positions == 0)).sum()), self._screened
-        seconds, drawn, *counts = ranks.from_each(elapsed, done.jobs, *own)
+        done = self.metadata
+        seconds, drawn, *counts = ranks.from_each(elapsed, done.jobs, *contents(packed), self._screened)
         tokens, examples, screened = (int(sum(count)) for count in counts)
         self._screened = 0
         self.metadata = replace(
