@@ -2,15 +2,12 @@
 
 from collections.abc import Callable, Generator, Iterable
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
-Q = TypeVar("Q")
-R = TypeVar("R")
-T = TypeVar("T")
-Asking = Generator[list[Q], list[Any], T]
+type Asking[Q, T] = Generator[list[Q], list[Any], T]
 
 
-def together(askers: Iterable[Asking[Q, T]]) -> Asking[Q, list[T]]:
+def together[Q, T](askers: Iterable[Asking[Q, T]]) -> Asking[Q, list[T]]:
     """Run several such generators side by side, so that their questions share batches."""
     running: dict[int, tuple[Asking[Q, T], Any]] = {index: (asker, None) for index, asker in enumerate(askers)}
     results: list[Any] = [None] * len(running)
@@ -26,7 +23,7 @@ def together(askers: Iterable[Asking[Q, T]]) -> Asking[Q, list[T]]:
     return results
 
 
-def relay(asker: Asking[Q, T], answer: Callable[[list[Q]], Asking[R, list[Any]]]) -> Asking[R, T]:
+def relay[Q, T, R](asker: Asking[Q, T], answer: Callable[[list[Q]], Asking[R, list[Any]]]) -> Asking[R, T]:
     """Run the generator, and answer its questions with `answer`, which asks questions of another kind."""
     answers: Any = None
     while True:
@@ -38,7 +35,7 @@ def relay(asker: Asking[Q, T], answer: Callable[[list[Q]], Asking[R, list[Any]]]
         answers = yield from answer(asked)
 
 
-def drive(asker: Asking[Q, T], answer: Callable[[list[Q]], list[Any]]) -> T:
+def drive[Q, T](asker: Asking[Q, T], answer: Callable[[list[Q]], list[Any]]) -> T:
     try:
         asked = next(asker)
         while True:

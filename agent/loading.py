@@ -29,8 +29,8 @@ class TrainedPolicy:
     """A trained network in one of the formats that it knows."""
 
     name: str
-    network: "Network"
-    metadata: "Metadata"
+    network: Network
+    metadata: Metadata
     format: Format
 
     @property
@@ -107,7 +107,7 @@ def require_steps(format: Format) -> None:
 
 
 @lru_cache(maxsize=2)
-def _read(path: Path, modified: int, device: str) -> "tuple[Network, Metadata]":
+def _read(path: Path, modified: int, device: str) -> tuple[Network, Metadata]:
     """Read a checkpoint onto a device.
 
     `modified` is only there to be part of the cache's key. torch is first imported here, after the options have been

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 class Problem(NamedTuple):
     text: str
     sides: tuple[Expression, ...]
-    symbols: "dict[str, sympy.Symbol]"  # the symbol behind each name, if the problem came from SymPy
+    symbols: dict[str, sympy.Symbol]  # the symbol behind each name, if the problem came from SymPy
 
 
 class Conjecture(NamedTuple):
@@ -27,7 +27,7 @@ class Conjecture(NamedTuple):
     statement: Statement
 
 
-def to_problem(source: "str | sympy.Basic", variables: str | Iterable[str] = ()) -> Problem:
+def to_problem(source: str | sympy.Basic, variables: str | Iterable[str] = ()) -> Problem:
     """Read an expression or an identity.
 
     Raises InputError. `variables` declares longer names, as a list or with commas between them.
@@ -37,9 +37,9 @@ def to_problem(source: "str | sympy.Basic", variables: str | Iterable[str] = ())
 
 
 def to_task(
-    source: "str | sympy.Basic",
+    source: str | sympy.Basic,
     variables: str | Iterable[str] = (),
-    given: "Iterable[str | sympy.Basic]" = (),
+    given: Iterable[str | sympy.Basic] = (),
     granularity: str | None = None,
 ) -> Problem | Conjecture:
     """As `to_problem`, but this also reads a statement with hypotheses or an inequality."""
@@ -67,7 +67,7 @@ def _require_few_products(problem: Problem) -> None:
         raise InputError(f"{limit} in fine steps, which add two products at a time", problem.text) from None
 
 
-def _as_text(source: "str | sympy.Basic") -> "tuple[str, dict[str, sympy.Symbol]]":
+def _as_text(source: str | sympy.Basic) -> tuple[str, dict[str, sympy.Symbol]]:
     if isinstance(source, str):
         return source, {}
     from polyagent.verifier.reading.sympy_input import from_sympy
@@ -75,12 +75,12 @@ def _as_text(source: "str | sympy.Basic") -> "tuple[str, dict[str, sympy.Symbol]
     return from_sympy(source)
 
 
-def to_problems(sources: "Iterable[str | sympy.Basic]", variables: str | Iterable[str] = ()) -> list[Problem]:
+def to_problems(sources: Iterable[str | sympy.Basic], variables: str | Iterable[str] = ()) -> list[Problem]:
     declared = declared_names(variables)
     return [to_problem(source, declared) for source in several(sources)]
 
 
-def several(sources: "Iterable[str | sympy.Basic]") -> "Iterable[str | sympy.Basic]":
+def several(sources: Iterable[str | sympy.Basic]) -> Iterable[str | sympy.Basic]:
     if isinstance(sources, str):
         raise TypeError("this takes a list of problems; for one, call prove or factor")
     return sources

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 from math import inf
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 from polyagent.agent.budget import USUAL_TOKENS, is_past_the_budget
 from polyagent.agent.derivation import Attempt, Derivation, Refused
@@ -30,8 +30,10 @@ if TYPE_CHECKING:
     from polyagent.statement_proof import Plan, StatementProof
 
 MOST_EFFORT = 1000
-Source: TypeAlias = "str | sympy.Basic"
-Given: TypeAlias = "Source | Iterable[Source]"
+# An alias is evaluated only when its value is asked for, so inspect.signature works without the imports above.
+type Proved = Proof | StatementProof
+type Source = str | sympy.Basic
+type Given = Source | Iterable[Source]
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ class Prover:
             require_provable(self._checkpoint, self._choice)
 
     @property
-    def _choice(self) -> "LayoutChoice":
+    def _choice(self) -> LayoutChoice:
         from polyagent.agent.recipes.choices import LayoutChoice
 
         return LayoutChoice(self.notation, self.granularity, self.variant)
@@ -76,7 +78,7 @@ class Prover:
 
         return load(self._checkpoint, self._choice, self.device, merging=True)
 
-    def prove(self, problems: Sequence[Problem | Conjecture]) -> "list[Proof | StatementProof]":
+    def prove(self, problems: Sequence[Problem | Conjecture]) -> list[Proved]:
         """Prove the tasks in one batch. For a statement, what is proved in steps is the identity of each witness."""
         plans = [one if isinstance(one, Problem) else self._searched(one) for one in problems]
         refuted = [isinstance(plan, Problem) and _is_large_and_false(plan.sides) for plan in plans]
@@ -87,7 +89,7 @@ class Prover:
             proofs.append(Proof(plan.text, sides, plan.symbols) if isinstance(plan, Problem) else plan.proved(sides))
         return proofs
 
-    def _searched(self, conjecture: Conjecture) -> "Plan":
+    def _searched(self, conjecture: Conjecture) -> Plan:
         from polyagent.statement_proof import Plan
 
         return Plan.searched(conjecture, self.effort)
@@ -123,9 +125,7 @@ def _is_large_and_false(sides: tuple[Expression, ...]) -> bool:
     return len(sides) > 1 and any(map(is_past_the_budget, sides)) and are_seen_to_differ(*sides)
 
 
-def prove(
-    problem: Source, *, given: Given = (), variables: str | Iterable[str] = (), **options: Any
-) -> "Proof | StatementProof":
+def prove(problem: Source, *, given: Given = (), variables: str | Iterable[str] = (), **options: Any) -> Proved:
     """Bring an expression to normal form, or decide an identity or a statement. Raises InputError for bad input.
 
     `given` holds hypotheses. The options are `granularity`, `beam`, `checkpoint`, `device`, `policy_only`, `policy`,
@@ -136,7 +136,7 @@ def prove(
 
 def prove_all(
     problems: Iterable[Source], *, given: Given = (), variables: str | Iterable[str] = (), **options: Any
-) -> "list[Proof | StatementProof]":
+) -> list[Proved]:
     """As `prove`, for many problems, which share batches and hypotheses."""
     declared, prover = declared_names(variables), Prover(**options)
     hypotheses = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]

@@ -35,7 +35,7 @@ class Plan(NamedTuple):
     reason: str  # why there is neither
 
     @staticmethod
-    def searched(conjecture: Conjecture, effort: float) -> "Plan":
+    def searched(conjecture: Conjecture, effort: float) -> Plan:
         from polyagent.agent.witness.search import search
 
         witnesses, point, tried = search(conjecture.statement, effort)
@@ -49,7 +49,7 @@ class Plan(NamedTuple):
     def sides(self) -> list[Expression]:
         return [witness.total for witness in self.witnesses]
 
-    def proved(self, sides: tuple[Derivation, ...]) -> "StatementProof":
+    def proved(self, sides: tuple[Derivation, ...]) -> StatementProof:
         return StatementProof(self, sides)
 
 
@@ -84,7 +84,7 @@ class StatementProof(Traced):
         return self.decision.witnesses
 
     @property
-    def counterexample(self) -> "Example | None":
+    def counterexample(self) -> Example | None:
         return Example(self.decision.coordinates) if self.verdict is Answer.FALSE else None
 
     @property

@@ -34,7 +34,7 @@ def open_run(
     resume: bool,
     overwrite: bool,
     device: str,
-) -> "Iterator[Run]":
+) -> Iterator[Run]:
     """A new or resumed run. No other run can write its files until the context ends."""
     if tokens and minutes:
         raise SettingsError("give one budget: --tokens or --minutes")

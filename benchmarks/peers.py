@@ -157,7 +157,7 @@ def prove(seed: int) -> Iterator[Row]:
             seconds, out = _command(*POLYAGENT, "prove", "--file", sheet, "--policy-only", "--json")
             peer_seconds, ends = _command("node", script, sheet)
         proved = sum(json.loads(line)["verified"] for line in out.splitlines())
-        finished = sum(map(polyagent.reward, texts, ends.splitlines()))
+        finished = sum(map(polyagent.reward, texts, ends.splitlines(), strict=True))
         note = f"finished: ours {proved} and peer {finished:.0f} of {count}"
         yield Row(f"prove --file, {size}, with start-up", count / seconds, count / peer_seconds, note)
         yield Row(f"prove --file --policy rules, {size}", _rate_of_rules(size, 30 * count, seed), count / peer_seconds)

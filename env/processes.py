@@ -9,10 +9,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, TypeVar
-
-T = TypeVar("T")
-R = TypeVar("R")
+from typing import Any
 
 MOST_WORKERS = 16  # each may hold its own copy of torch in memory
 _CAN_FORK = sys.platform == "linux"
@@ -20,11 +17,8 @@ _work: list[Callable[[Any], Any]] = []  # in a worker, what it does with each ta
 
 
 def usable_cpus() -> int:
-    """How many CPUs this process may use.
-
-    A scheduler or `taskset` may allow far fewer than the machine has, but only Linux reports that.
-    """
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """How many CPUs this process may use. A scheduler or `taskset` may allow far fewer than the machine has."""
+    return os.process_cpu_count() or 1
 
 
 def workers_for(device: str, asked: int | None, worthwhile: int = MOST_WORKERS) -> int:
@@ -33,7 +27,7 @@ def workers_for(device: str, asked: int | None, worthwhile: int = MOST_WORKERS) 
 
 
 @contextmanager
-def in_processes(work: Callable[[T], R], tasks: Sequence[T], workers: int) -> Iterator[Iterator[R]]:
+def in_processes[T, R](work: Callable[[T], R], tasks: Sequence[T], workers: int) -> Iterator[Iterator[R]]:
     """Gives the results in the order of the tasks. A lone worker is this process itself.
 
     On Linux the workers are forks, so they start at once with all that is loaded. Other systems cannot fork safely.

@@ -3,12 +3,9 @@
 import tomllib
 from enum import StrEnum
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
-
-S = TypeVar("S", bound="Settings")
-E = TypeVar("E", bound=StrEnum)
 
 
 class SettingsError(ValueError):
@@ -26,7 +23,7 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise SettingsError(f"{path} is not TOML: {error}") from None
 
 
-def build(kind: type[S], table: object, path: Path) -> S:
+def build[S: Settings](kind: type[S], table: object, path: Path) -> S:
     """The settings in a table that was read from this file."""
     try:
         return msgspec.convert(table, kind)
@@ -34,7 +31,7 @@ def build(kind: type[S], table: object, path: Path) -> S:
         raise SettingsError(f"{path}: {error}".replace("`$.", "`")) from None
 
 
-def one_of(choices: type[E], value: object, option: str) -> E:
+def one_of[E: StrEnum](choices: type[E], value: object, option: str) -> E:
     if value not in list(choices):
         raise SettingsError(f"{option} must be one of {', '.join(choices)}, not {value!r}")
     return choices(str(value))

@@ -50,7 +50,7 @@ def as_step(state: Expression, action: object, granularity: Granularity, goal: G
             if isinstance(action.after, Expression):
                 site = tuple(map(operator.index, action.site))
                 return Step(Rule(action.rule), site, action.after, operator.index(action.summands))
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             pass
         raise Refusal("form", "a Step is a Rule, a tuple of integers and an Expression")
     if isinstance(action, str) and (parts := ACTION.fullmatch(action)):

@@ -1,10 +1,13 @@
 import ast
+import inspect
 import pkgutil
 import sys
 from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
+
+import polyagent
 
 ROOT = Path(__file__).parent.parent
 FOLDERS = ("verifier", "env", "agent", "app")
@@ -125,3 +128,8 @@ def test_benchmarks_and_examples_import_only_what_exists():
     paths = [path for folder in ("benchmarks", "examples") for path in (ROOT / folder).glob("*.py")]
     names = {name for path in paths for name in imports(path) if name.startswith("polyagent.")}
     assert len([pkgutil.resolve_name(name) for name in names]) > 20
+
+
+@pytest.mark.parametrize("name", sorted(set(polyagent.__all__) - {"Policy"}))
+def test_a_public_signature_needs_no_name_that_only_the_type_checker_imports(name):
+    assert inspect.signature(getattr(polyagent, name)).parameters

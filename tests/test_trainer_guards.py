@@ -64,7 +64,7 @@ def test_a_second_writer_is_refused_and_changes_nothing(cli, out, options):
     ],
 )
 def test_workers_follow_the_cpus_that_the_process_may_use(monkeypatch, device, cpus, processes, workers):
-    monkeypatch.setattr(os, "sched_getaffinity", lambda process: set(range(cpus)), raising=False)
+    monkeypatch.setattr(os, "process_cpu_count", lambda: cpus)
     monkeypatch.setattr(ranks, "size", lambda: 2 * processes)  # on two machines
     monkeypatch.setenv("LOCAL_WORLD_SIZE", str(processes))
     assert jobs.usual_workers(torch.device(device)) == workers

@@ -3,8 +3,6 @@
 Factors and expressions are checked when they are made, and hold only tuples, so the kernel can rely on them for ever.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field

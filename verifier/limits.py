@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from math import comb, lcm, log10, prod
 from operator import add
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from polyagent.verifier.expression import DIVISOR, Expression, Factor, Monomial, Term, Terms, all_terms
 from polyagent.verifier.points import value_at
@@ -19,7 +19,6 @@ MAX_TERMS = 100_000
 MAX_WORK = 2_000_000  # terms read and written over the whole proof; long numbers and many variables count for more
 MAX_OPERATIONS = 60_000  # sums, products and divisions that the estimate follows, which bounds its own time
 _MODEST = 10**18
-_Key = TypeVar("_Key")
 
 
 class TooLarge(Exception):
@@ -172,7 +171,7 @@ class Budget:
         _require(self.operations, MAX_OPERATIONS, "operations")
 
 
-def _merged(a: dict[_Key, int], b: dict[_Key, int], combine: Callable[[int, int], int]) -> dict[_Key, int]:
+def _merged[Key](a: dict[Key, int], b: dict[Key, int], combine: Callable[[int, int], int]) -> dict[Key, int]:
     """Combine two dictionaries of counts. Counter would do this too, but takes several times as long."""
     return a | {key: combine(a.get(key, 0), count) for key, count in b.items()}
 

@@ -122,7 +122,7 @@ def _step_at(state: Expression, after: Expression, rule: Rule, site: Site, granu
         summands = 1 + len(scope.products) - len(changed.products) if law.stretches else 2
         span = span_at(law, scope, site[-2], site[-1], summands)
         old, new = scope.products[span.products.start], changed.products[span.products.start]
-    except (Refusal, IndexError):
+    except Refusal, IndexError:
         return None
     if span.factors.stop is not None:
         new = new[span.factors.start : max(0, len(new) - len(old) + span.factors.stop)]

@@ -40,11 +40,11 @@ class Relation:
         _require(type(self.sign) is str and self.sign in _TESTS, "a sign is one of = != < <= > >=")
 
     @property
-    def denied(self) -> "Relation":
+    def denied(self) -> Relation:
         return Relation(self.left, _OPPOSITES[self.sign], self.right)
 
     @property
-    def halves(self) -> tuple["Relation", ...]:
+    def halves(self) -> tuple[Relation, ...]:
         """The two inequalities that make up an equation."""
         return tuple([Relation(self.left, sign, self.right) for sign in ("<=", ">=") if self.sign == "="])
 

@@ -30,7 +30,7 @@ class Scoring(NamedTuple):
     by: ScoreBy
 
     @staticmethod
-    def for_policy(policy: object, goal: Goal, on: str, by: str | None) -> "Scoring":
+    def for_policy(policy: object, goal: Goal, on: str, by: str | None) -> Scoring:
         """The scoring for this policy, with defaults for what was left open.
 
         Factoring has no single right step, and a language model does not know our order of steps, so the kernel judges

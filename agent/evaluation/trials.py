@@ -40,7 +40,7 @@ class Record:
     proved_by_search: int = 0
     rows: list[dict[str, Any]] = field(default_factory=list)  # each step in words, if that was asked for
 
-    def add(self, other: "Record") -> None:
+    def add(self, other: Record) -> None:
         for part in fields(self):
             setattr(self, part.name, getattr(self, part.name) + getattr(other, part.name))
 

@@ -31,7 +31,7 @@ class Batch(NamedTuple):
     in_source: Tensor
 
     @staticmethod
-    def on(device: torch.device, packed: Packed) -> "Batch":
+    def on(device: torch.device, packed: Packed) -> Batch:
         return Batch(*torch.from_numpy(packed).to(device).long())
 
     def logits(self, model: Model) -> Tensor:

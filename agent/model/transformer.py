@@ -46,7 +46,7 @@ class Rows(NamedTuple):
         return weights * weights.sum(-1, keepdim=True).reciprocal()
 
     @staticmethod
-    def packed(positions: Tensor, examples: Tensor, in_source: Tensor) -> "Rows":
+    def packed(positions: Tensor, examples: Tensor, in_source: Tensor) -> Rows:
         """The context of packed rows. A token sees all the source of its own example, and the output so far."""
         length = positions.shape[1]
         causal = torch.ones(length, length, dtype=torch.bool, device=positions.device).tril()

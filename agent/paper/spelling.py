@@ -36,7 +36,7 @@ class Spelling:
             text = _renamed(text, {ours: theirs for theirs, ours in names.items()})
             if self.text(found := self.parse(text, list(names))) == text:
                 return found
-        except (InputError, OutOfRange):
+        except InputError, OutOfRange:
             pass
         raise Malformed("the output is not a line of a proof")
 

@@ -45,7 +45,7 @@ def read_metadata(path: Path) -> Metadata:
         with safe_open(path, "numpy") as file:
             header = json.loads((file.metadata() or {})[_KEY])
         version = header.pop("version")
-    except (SafetensorError, KeyError, ValueError, AttributeError, TypeError):
+    except SafetensorError, KeyError, ValueError, AttributeError, TypeError:
         raise SettingsError(f"{path} is not a polyagent checkpoint, or it is damaged") from None
     if version not in range(1, FORMAT_VERSION + 1):
         raise SettingsError(f"{path} has format version {version}, and this reads up to {FORMAT_VERSION}: upgrade")

@@ -94,7 +94,7 @@ class Recipe(Settings, frozen=True):
         endpoints = tuple([format for format in self.formats if not format.takes_steps])
         return self.lessons + endpoints * (self.endpoint_weight - 1)
 
-    def fits_weights_of(self, other: "Recipe") -> bool:
+    def fits_weights_of(self, other: Recipe) -> bool:
         """Whether the model has room for the other's weights, and its tokens have the same meaning."""
         same_tokens = self.lessons[0].vocabulary == other.lessons[0].vocabulary and self.layout == other.layout
         return same_tokens and self.model.holds(other.model)

@@ -45,7 +45,7 @@ class TextPolicy:
         if not (self.prompt is None or callable(self.prompt)):
             raise SettingsError('prompt must be a function from a state to its prompt, such as "Expand {}".format')
 
-    def asked_for(self, goal: Goal, granularity: Granularity = WORKED, answers: bool = False) -> "TextPolicy":
+    def asked_for(self, goal: Goal, granularity: Granularity = WORKED, answers: bool = False) -> TextPolicy:
         """The same model with the same memory, set to another task."""
         return replace(self, goal=goal, granularity=granularity, gives_answers=answers)
 

@@ -4,13 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from random import Random
-from typing import TypeVar
 
 from polyagent.agent.model.tokens import Example
 from polyagent.agent.recipes.recipe import Recipe
 from polyagent.env.settings import SettingsError
-
-T = TypeVar("T")
 
 _ATTEMPTS = 20_000
 
@@ -41,6 +38,6 @@ def validation_proofs(recipe: Recipe, count: int) -> list[list[Example]]:
     return list(map(list, in_turn(cells, count)))
 
 
-def in_turn(streams: Sequence[Iterator[T]], count: int) -> list[T]:
+def in_turn[T](streams: Sequence[Iterator[T]], count: int) -> list[T]:
     """Up to `count` items, with one from each stream in turn."""
     return list(islice(chain.from_iterable(zip(*streams, strict=False)), count))

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterator
 from itertools import count, islice
 from random import Random
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import torch
 from torch.utils.data import DataLoader, Dataset
@@ -18,8 +18,6 @@ from polyagent.agent.training.batching import batches_of, so_many_tokens
 from polyagent.agent.training.examples import training_examples
 from polyagent.env.processes import MOST_WORKERS, end_with_parent, usable_cpus
 from polyagent.env.settings import SettingsError
-
-T = TypeVar("T")
 
 BATCHES_PER_JOB = 256  # enough that the last, part-filled batch matters little
 MAX_JOB_TOKENS = 2**20  # training waits for the first job, which takes a worker up to 20 seconds at this size
@@ -84,7 +82,7 @@ def jobs(recipe: Recipe, stream: str, first: int, workers: int) -> Iterator[tupl
         yield number, job
 
 
-def repeated(stream: Iterator[T], times: int) -> Iterator[T]:
+def repeated[T](stream: Iterator[T], times: int) -> Iterator[T]:
     """Each job so many times, with other jobs in between. This feeds a GPU that is quicker than the workers."""
     recent: deque[T] = deque(maxlen=1 + (times - 1) * JOBS_BETWEEN_REPEATS)
     for job in stream:

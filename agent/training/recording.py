@@ -28,7 +28,8 @@ class RecordedPasses:
     def __init__(self, loss_of: Callable[[Batch], Tensor], parameters: Sequence[Tensor]) -> None:
         self._loss_of, self._parameters, self._device = loss_of, parameters, parameters[0].device
         self._recordings: dict[tuple[int, ...], _Recording] = {}
-        self._stream = torch.cuda.Stream(self._device)  # CUDA cannot record on the default stream
+        # CUDA cannot record on the default stream.
+        self._stream = torch.cuda.Stream(self._device)  # type: ignore[no-untyped-call]
         self._pool = torch.cuda.graph_pool_handle()  # only one graph runs at a time, so all can use the same memory
 
     def __call__(self, packed: Packed) -> Tensor:

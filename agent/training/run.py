@@ -80,7 +80,7 @@ class Run:
     @classmethod
     def start(
         cls, recipe: Recipe, out: Path, device: torch.device, seed: int = 0, minutes: float = 0, init: str | None = None
-    ) -> "Run":
+    ) -> Run:
         hardware = describe(device) + f", {ranks.size()} processes" * (ranks.size() > 1)
         model, metadata = untrained(recipe, seed), Metadata(recipe, seed, hardware, minutes=float(minutes))
         if init is None and recipe.learn_from is LearnFrom.VERIFIER:
@@ -99,7 +99,7 @@ class Run:
         return cls(model, metadata, out, device)
 
     @classmethod
-    def resume(cls, out: Path, device: torch.device) -> "Run":
+    def resume(cls, out: Path, device: torch.device) -> Run:
         require_unfinished(out)
         tensors, metadata = read_tensors(resume_path(out))
         model = untrained(metadata.recipe)

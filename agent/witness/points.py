@@ -192,8 +192,15 @@ def _constraint(kind: str, polys: Sequence[Poly], margins: Sequence[float]) -> d
     table = np.array([[as_float(poly.get(exponents, QQ.zero)) for exponents in monomials] for poly in scaled])
     powers, slopes = np.array(monomials), np.array(margins)
     lowered = np.maximum(powers - np.eye(powers.shape[1], dtype=int)[:, None], 0)  # by variable, then by monomial
-    return {
-        "type": kind,
-        "fun": lambda x: table @ (x[:-1] ** powers).prod(axis=1) - slopes * x[-1],
-        "jac": lambda x: np.column_stack([table @ (powers * (x[:-1] ** lowered).prod(axis=2).T), -slopes]),
-    }
+
+    def values(x: Floats) -> Floats:
+        gaps: Floats = table @ (x[:-1] ** powers).prod(axis=1) - slopes * x[-1]
+        return gaps
+
+    def jacobian(x: Floats) -> Floats:
+        # As one expression, this has more combinations of NumPy's overloads than mypy can try.
+        lowered_terms: Floats = (x[:-1] ** lowered).prod(axis=2)
+        derivatives: Floats = table @ (powers * lowered_terms.T)
+        return np.column_stack([derivatives, -slopes])
+
+    return {"type": kind, "fun": values, "jac": jacobian}

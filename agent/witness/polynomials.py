@@ -59,7 +59,9 @@ class Space:
 
     def _scaled(self, poly: Poly, direction: int) -> Poly:
         units = [unit**direction for unit in self.units]
-        return self.ring.dtype({m: prod(map(pow, units, m), start=c) for m, c in poly.items()}) if units else poly
+        if not units:
+            return poly
+        return self.ring.dtype({m: prod(map(pow, units, m, strict=True), start=c) for m, c in poly.items()})
 
 
 @lru_cache(maxsize=64)

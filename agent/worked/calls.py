@@ -18,7 +18,7 @@ class Choice(NamedTuple):
     factor: int
 
     @staticmethod
-    def of(rule: Rule, site: Site) -> "Choice":
+    def of(rule: Rule, site: Site) -> Choice:
         """The first choice on the way to a site."""
         return Choice(rule if len(site) == 2 else None, *site[:2])
 

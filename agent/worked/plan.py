@@ -9,7 +9,6 @@ from collections import defaultdict
 from fractions import Fraction
 from itertools import takewhile
 from operator import itemgetter
-from typing import TypeVar
 
 from polyagent.agent.asking import Asking, together
 from polyagent.agent.model.tokens import Malformed, OutOfRange
@@ -32,8 +31,7 @@ from polyagent.verifier.rules import halved_power
 from polyagent.verifier.sites import covered
 from polyagent.verifier.steps import Refusal, Rule, Site, Step
 
-T = TypeVar("T")
-Plan = Asking[Call, T]
+type Plan[T] = Asking[Call, T]
 _Order = tuple[object, ...]
 
 MAX_RIGHT_TERMS = 8
@@ -167,7 +165,7 @@ def _merge(left: Terms, right: Terms, window: int) -> Plan[Terms]:
         calls.append(Collect(a + b))
         ends.append(end)
         i, j = i + used_left, j + used_right
-    return _joined([*map(_down_to, ends, (yield calls)), left[i:], right[j:]])
+    return _joined([*map(_down_to, ends, (yield calls), strict=True), left[i:], right[j:]])
 
 
 def _down_to(end: _Order | None, terms: Terms) -> Terms:

@@ -58,7 +58,7 @@ def check(
     raise Exit(status)
 
 
-def _checks(file: str, goal: str, variables: str) -> "Iterator[Check]":
+def _checks(file: str, goal: str, variables: str) -> Iterator[Check]:
     """A file that cannot be opened does not stop the marking of the others."""
     from polyagent.checking import check_all, unreadable
 

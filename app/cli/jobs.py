@@ -49,7 +49,7 @@ class Worker(Protocol):
     def load(self) -> object:
         """Read the weights, if there are any. They are kept."""
 
-    def prove(self, problems: Sequence[Any]) -> "Sequence[Proof | StatementProof]":
+    def prove(self, problems: Sequence[Any]) -> Sequence[Proof | StatementProof]:
         """Prove the problems, which are given as the job's `read` returns them."""
 
 

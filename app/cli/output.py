@@ -54,12 +54,12 @@ class Output(NamedTuple):
     verbose: bool
 
     @staticmethod
-    def of(written_as: Format | None, as_json: bool, verbose: bool) -> "Output":
+    def of(written_as: Format | None, as_json: bool, verbose: bool) -> Output:
         if as_json and written_as not in (None, Format.JSON):
             raise BadParameter("give either --json or --format")
         return Output(Format.JSON if as_json else written_as or Format.TEXT, verbose)
 
-    def written(self, result: "Proof | StatementProof | InputError", line: int = 0, label: str = "") -> Written:
+    def written(self, result: Proof | StatementProof | InputError, line: int = 0, label: str = "") -> Written:
         """The output for one problem. `line` is its number in the file, or 0 if it is not from a file."""
         place = {key: value for key, value in (("line", line), ("label", label)) if value}
         if isinstance(result, InputError):

@@ -1,7 +1,6 @@
 """A benchmark's failed steps, each with the place where the written output parts from the expected one."""
 
 from collections.abc import Iterator
-from os.path import commonprefix
 
 from rich.text import Text
 
@@ -19,12 +18,17 @@ def failed_steps(results: Results, count: int) -> Iterator[Text]:
             parts = {label: printable(text or "nothing readable") for label, text in results.describe(error).items()}
             yield Text(f"\nA failed step of {printable(results.protocol.policy)} in {printable(cell.name)}", "bold red")
             yield from hanging(_label("State"), Text(parts["state"]), WIDTH)
-            place = len(commonprefix([parts["expected"], parts["written"]]))  # noqa: RUF071, as these are no paths
+            place = _first_difference(parts["expected"], parts["written"])
             start = 0 if max(len(parts["expected"]), len(parts["written"])) <= _ROOM else max(0, place - _ROOM // 2)
             yield from (_label(name.capitalize()) + _window(parts[name], start) for name in ("expected", "written"))
             if error.written is not None:
                 yield Text("^".rjust(_LABEL + place - start + 1), "bold red")
             yield from hanging(_label("Reason"), Text(parts["reason"]), WIDTH)
+
+
+def _first_difference(one: str, other: str) -> int:
+    shared = min(len(one), len(other))
+    return next((place for place in range(shared) if one[place] != other[place]), shared)
 
 
 def _label(name: str) -> Text:

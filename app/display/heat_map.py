@@ -14,7 +14,7 @@ SHADES = "·░▒▓█"
 SHADE_FROM = (0.03, 0.1, 0.2, 0.4)
 
 
-def heat_map(seen: "AttentionMap", width: int = WIDTH) -> Text:
+def heat_map(seen: AttentionMap, width: int = WIDTH) -> Text:
     inputs, outputs = ([piece.strip() for piece in side] for side in (seen.inputs, seen.outputs))
     margin = max(map(len, outputs)) + 2
     lines = [

@@ -51,7 +51,7 @@ def plot_curriculum(log: Path, path: Path) -> None:
     figure.savefig(path, dpi=110)
 
 
-def plot_attention(seen: "AttentionMap", path: Path) -> None:
+def plot_attention(seen: AttentionMap, path: Path) -> None:
     require_plottable(path)
     size = (2.5 + min(0.3 * len(seen.inputs), 60), 1.8 + min(0.3 * len(seen.outputs), 60))
     figure = Figure(figsize=size, layout="constrained")

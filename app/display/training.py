@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from polyagent.agent.training.run import Run, Status
 
 
-def follow(run: "Run", workers: int | None = None, compiled: bool | None = None) -> "Status":
+def follow(run: Run, workers: int | None = None, compiled: bool | None = None) -> Status:
     """Train to the end, with a progress line. Unless `compiled` says otherwise, a long run compiles if it can."""
     try:
         if compiled or (compiled is None and run.is_worth_compiling):
@@ -24,12 +24,12 @@ def follow(run: "Run", workers: int | None = None, compiled: bool | None = None)
     return status
 
 
-def note(status: "Status") -> str:
+def note(status: Status) -> str:
     valid = "" if status.accuracy is None else f", valid {status.accuracy:.0f}%"
     return f"loss {status.loss:.3g}, {status.tokens_a_second:,.0f} tokens/s{valid}"
 
 
-def report(run: "Run", status: "Status") -> None:
+def report(run: Run, status: Status) -> None:
     from polyagent.agent.training.files import beside, metrics_path
 
     if not run.writes:

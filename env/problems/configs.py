@@ -36,7 +36,7 @@ class Config(Settings, frozen=True):
     def limits(self) -> dict[str, int]:
         return {key: value for key, value in asdict(self).items() if key != "name"}
 
-    def contains(self, other: "Config") -> bool:
+    def contains(self, other: Config) -> bool:
         """Whether every problem within the other's limits is within these."""
         gaps = {name: limit - getattr(other, name) for name, limit in self.limits.items()}
         return all(gap <= 0 if name.startswith("least_") else gap >= 0 for name, gap in gaps.items())

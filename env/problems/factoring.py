@@ -10,7 +10,6 @@ from fractions import Fraction
 from itertools import islice
 from math import gcd, isqrt
 from random import Random
-from typing import TypeVar
 
 from polyagent.env.problems.sampler import Split, split_of
 from polyagent.env.teacher import collect, distribute, expand, multiply, multiply_monomials
@@ -27,8 +26,6 @@ from polyagent.verifier.expression import (
 )
 from polyagent.verifier.factorable import excess_of
 from polyagent.verifier.factored import is_prime
-
-T = TypeVar("T")
 
 PRIME_ONE_IN = 12
 
@@ -257,7 +254,7 @@ class _Draw:
     def signed(self, usual: int, rare: int) -> int:
         return self.number(usual, rare) * self.pick((1, -1))
 
-    def pick(self, choices: Sequence[T]) -> T:
+    def pick[T](self, choices: Sequence[T]) -> T:
         return choices[int(self.rng.random() * len(choices))]
 
     def chance(self, probability: float) -> bool:

@@ -60,5 +60,5 @@ def _json_lines(text: str) -> Iterator[Line]:
             record = json.loads(line)
             problem = record["problem"].strip()
             yield Line(number, to_infix(problem) if record.get("notation") == Notation.PREFIX else problem)
-        except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        except ValueError, KeyError, TypeError, AttributeError, RecursionError:
             yield Line(number, line, 'each line must be a JSON object with a problem in the field "problem"')

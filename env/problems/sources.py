@@ -37,7 +37,7 @@ class Source(StrEnum):
     FILE_FACTORING = "factoring-file"
 
     @staticmethod
-    def of(family: str, goal: Goal) -> "Source":
+    def of(family: str, goal: Goal) -> Source:
         return Source(_TO_FACTOR * (goal is FACTORED) + family)
 
     @property
@@ -73,7 +73,7 @@ class Problems(Settings, frozen=True):
         if not 0 <= self.separated_share <= 1:
             raise SettingsError("separated_share must be from 0 to 1")
 
-    def of_families(self, families: Sequence[Family], file: str | None) -> "Problems":
+    def of_families(self, families: Sequence[Family], file: str | None) -> Problems:
         """These settings, with other problems. `file` is the path of a family that the user listed."""
         configs = tuple([family.config for family in families if isinstance(family, PaperFamily)])
         if len(configs) == len(families):

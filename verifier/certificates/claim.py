@@ -25,7 +25,7 @@ class Link(NamedTuple):
     phrase: str = ""  # the step in plain words, unless the reason has them
 
     @staticmethod
-    def of(step: VerifiedStep, label: str, state: Expression) -> "Link":
+    def of(step: VerifiedStep, label: str, state: Expression) -> Link:
         place = step.site, step.before, step.after, state
         if found := explain(step):
             return Link(f"{step.rule}: {found.method}{label}", *place, found.lines)
@@ -43,7 +43,7 @@ class Chain(NamedTuple):
     links: list[Link]
 
     @staticmethod
-    def of(theorem: Theorem, labels: Iterable[str]) -> "Chain":
+    def of(theorem: Theorem, labels: Iterable[str]) -> Chain:
         """The chain of a theorem's steps. Each label is written after the name of its step's rule."""
         steps = zip(theorem.steps or (), labels, theorem.states(), strict=True)
         return Chain(theorem.left, [Link.of(*parts) for parts in steps])
@@ -79,7 +79,7 @@ class Claim(NamedTuple):
     evidence: Counterexample | None = None  # for a false identity whose steps do not reach the two normal forms
 
     @staticmethod
-    def of(outcome: Outcome, chains: list[Chain], number: int, write: Write = str) -> "Claim":
+    def of(outcome: Outcome, chains: list[Chain], number: int, write: Write = str) -> Claim:
         remark = "" if outcome.verified else "Not proved: the steps stop short of normal form."
         if example := outcome.counterexample:
             point = ", ".join(f"{name} = {value}" for name, value in example.point.items())

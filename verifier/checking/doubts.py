@@ -164,5 +164,5 @@ def _are_equal(left: list[str], right: list[str], names: frozenset[str]) -> bool
         return equal(
             *(Expression(tuple([p for text in side for p in read(text, names).products])) for side in (left, right))
         )
-    except (InputError, TooLarge):
+    except InputError, TooLarge:
         return False

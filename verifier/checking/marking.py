@@ -40,7 +40,7 @@ class Slip(NamedTuple):
     found: Fraction
 
     @staticmethod
-    def between(before: Expression, after: Expression) -> "Slip":
+    def between(before: Expression, after: Expression) -> Slip:
         expanded = normal_form(before), normal_form(after)
         expected, found = ({m: c for c, m, _ in terms} for terms in expanded)
         gap = difference(*map(polynomial, expanded))
@@ -117,7 +117,7 @@ class Marking(NamedTuple):
         return first.line if first else None
 
     @staticmethod
-    def of(entries: list[Entry], finished: bool, end: Expression | None, goal: Goal = EXPANDED) -> "Marking":
+    def of(entries: list[Entry], finished: bool, end: Expression | None, goal: Goal = EXPANDED) -> Marking:
         if any(entry.error for entry in entries):
             return Marking(Verdict.UNREADABLE, entries)
         if any(entry.is_wrong for entry in entries):
@@ -125,5 +125,5 @@ class Marking(NamedTuple):
         return Marking(Verdict.FINISHED, entries) if finished else Marking(Verdict.UNFINISHED, entries, end, goal)
 
     @staticmethod
-    def unreadable(line: int, text: str, error: InputError) -> "Marking":
+    def unreadable(line: int, text: str, error: InputError) -> Marking:
         return Marking(Verdict.UNREADABLE, [Entry(line, text, error=error)])

@@ -21,7 +21,7 @@ class RealRoots:
     value: Value  # square-free; 0 if every number is a root. It may have complex roots too, which never count.
 
     @staticmethod
-    def of(cases: list[Case], ring: Ring) -> "RealRoots":
+    def of(cases: list[Case], ring: Ring) -> RealRoots:
         """The real numbers at which any of the cases holds. Raises TooLarge."""
         total = ring.ring.one
         for case in cases:
@@ -36,7 +36,7 @@ class RealRoots:
     def is_everything(self) -> bool:
         return not self.value
 
-    def without(self, other: "RealRoots") -> "RealRoots | None":
+    def without(self, other: RealRoots) -> RealRoots | None:
         """The roots that `other` lacks, or None if there are none. All numbers but a few count as all numbers."""
         if other.is_everything or self.value == other.value:
             return None

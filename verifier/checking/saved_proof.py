@@ -32,7 +32,7 @@ def mark_saved_proofs(text: str) -> Iterator[Marking]:
         source, offset = (text, 0) if text[start:first_line_end].strip() == "{" else (text[start:first_line_end], start)
         try:
             record, end = decoder.raw_decode(source, start - offset)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             yield _unreadable(line, text[start:first_line_end], "this is not a whole JSON object with distinct keys")
             end = first_line_end if offset or source is not text else len(text)
         else:
@@ -77,7 +77,7 @@ def _mark(record: Any, line: int) -> Marking:
         return Marking.of([*entries, Entry(line, error.text, error=error)], False, None)
     except KeyError as field:
         return _unreadable(line, "", f"this is not the output of prove --json: it lacks the field {field}")
-    except (TypeError, ValueError, AttributeError):
+    except TypeError, ValueError, AttributeError:
         return _unreadable(line, "", "this is not the output of prove --json: a field has a value of the wrong kind")
     end = next((side.right for side in outcome.sides if not is_complete(side, outcome.goal)), None)
     return Marking.of(entries, outcome.verified, end, outcome.goal)

@@ -7,7 +7,6 @@ not fit gives None and goes to the parser whole, which also words every error.
 import re
 from collections.abc import Callable
 from functools import lru_cache
-from typing import TypeVar
 
 from polyagent.verifier.expression import (
     NEGATION,
@@ -22,8 +21,6 @@ from polyagent.verifier.expression import (
 from polyagent.verifier.reading.errors import InputError
 from polyagent.verifier.reading.parser import Parser
 from polyagent.verifier.reading.tokens import tokenize
-
-T = TypeVar("T")
 
 LONGEST_TEXT = 100_000
 LONGEST_PIECE = 600  # a longer piece is not remembered
@@ -71,14 +68,14 @@ def read_plain(text: str, declared: frozenset[str]) -> Expression | None:
                 products.append((Factor(tuple(run)),))
                 run = []
             products.append(summand)
-    except (_NotPlain, InputError):
+    except _NotPlain, InputError:
         return None
     if not _names_are_plain(frozenset(names), declared):
         return None
     return Expression(tuple([*products, (Factor(tuple(run)),)] if run else products))
 
 
-class _Memory(dict[str, T]):
+class _Memory[T](dict[str, T]):
     def __init__(self, read: Callable[[str], T]) -> None:
         self.read = read
 
