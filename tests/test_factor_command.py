@@ -41,6 +41,13 @@ def test_a_refusal_needs_no_torch():
     assert (done.returncode, done.stdout) == (2, "False\n")
 
 
+def test_a_file_of_one_long_refused_line_needs_no_torch():
+    code = "import sys, polyagent.cli\ntry: polyagent.cli.run()\nfinally: print('torch' in sys.modules)"
+    command, line = [sys.executable, "-c", code, "factor", "--file", "-"], "x^99" + " + 1" * 1000
+    done = subprocess.run(command, input=line, capture_output=True, text=True)
+    assert (done.returncode, done.stdout.splitlines()[-1]) == (2, "False")
+
+
 def test_the_school_tier_is_learnt_and_the_hard_tier_is_not():
     school, hard = polyagent.evaluate(goal="factored", proofs=60, split="validation").figures
     assert (school["in_distribution"], hard["in_distribution"]) == (True, False)

@@ -89,7 +89,7 @@ def _answer_lines(lines: list[Line], job: Job, output: Output, workers: int | No
     if not lines:
         raise InputError("the file has no problem in it")
     worker, characters = job.worker(), sum([len(line.text) for line in lines])
-    workers = workers_for(worker.device, workers, characters // CHARACTERS_A_WORKER)
+    workers = workers_for(worker.device, workers, min(len(lines), characters // CHARACTERS_A_WORKER))
     if workers > 1:
         worker.load()  # once, for all of them
     count = workers * ceil(len(lines) / (workers * LINES_PER_BATCH))  # every worker gets the same number of batches
