@@ -75,4 +75,6 @@ def main() -> None:
     finally:
         with suppress(OSError):  # already reported; Python would try the output again, and add a traceback
             sys.stdout.close()
-        gc.freeze()  # spares the exit a last scan
+        # This spares the exit a last scan. But Triton, which training may load, prints a page of leaks without it.
+        if "triton" not in sys.modules:
+            gc.freeze()
