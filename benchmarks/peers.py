@@ -7,6 +7,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import typing
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import redirect_stdout
 from itertools import islice, pairwise
@@ -81,6 +82,7 @@ def check(seed: int) -> Iterator[Row]:
 
 
 def environment(seed: int) -> Iterator[Row]:
+    sys.modules["typing.io"] = typing  # the peer's colr still imports this, which Python 3.13 removed
     import mathy_envs.gym  # noqa: F401
 
     def play(env: gymnasium.Env[Any, Any], choose: Callable[[], object], steps: int) -> float:
