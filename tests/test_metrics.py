@@ -55,6 +55,13 @@ def test_wilson_intervals(right, count, interval):
     assert wilson_interval(right, count) == pytest.approx(interval, abs=0.01)
 
 
+def test_an_accuracy_lies_within_its_interval():
+    for count in range(1, 60):
+        for right in range(count + 1):
+            low, high = wilson_interval(right, count)
+            assert 0 <= low <= 100 * right / count <= high <= 100
+
+
 def test_the_suggested_threshold_is_the_lowest_that_is_precise_enough():
     assert suggested_threshold(OUTPUTS * 500) == 6.0
     assert suggested_threshold(OUTPUTS[:2] * 500) == 0.0

@@ -33,7 +33,9 @@ def wilson_interval(right: int, count: int) -> tuple[float, float]:
     """The 95% Wilson interval of an accuracy. Unlike the usual interval, it has a width even when nothing is wrong."""
     z = NormalDist().inv_cdf(0.975)
     centre, spread = right + z * z / 2, z * sqrt(right * (count - right) / count + z * z / 4)
-    return max(0.0, 100 * (centre - spread) / (count + z * z)), min(100.0, 100 * (centre + spread) / (count + z * z))
+    low, high = (100 * end / (count + z * z) for end in (centre - spread, centre + spread))
+    # The ends are exact when none or all are right, where rounding could leave the accuracy outside its own interval.
+    return low if right else 0.0, high if right < count else 100.0
 
 
 def with_confidence(outputs: Sequence[Judged]) -> list[Judged]:
