@@ -13,7 +13,9 @@ from polyagent.verifier.steps import Granularity
 
 
 def attention(
-    expression: Annotated[str, Argument(help="A sum of products with positive whole coefficients.")],
+    expression: Annotated[
+        str, Argument(metavar="EXPRESSION", help="A sum of products with positive whole coefficients.")
+    ],
     layer: Annotated[int | None, Option(metavar="N", help="From 1; by default the mean of all.")] = None,
     head: Annotated[int | None, Option(metavar="N", help="From 1; by default the mean of all.")] = None,
     out: Annotated[Path | None, Option(metavar="FILE", help="Draw it too: .png, .svg or .pdf.")] = None,

@@ -20,7 +20,7 @@ _STATUSES = {"finished": PROVED, "unfinished": NOT_PROVED, "wrong": NOT_PROVED, 
 
 
 def check(
-    files: Annotated[list[str], Argument(metavar="FILE...", help="Derivations, or prove --json; - is standard input.")],
+    files: Annotated[list[str], Argument(metavar="FILE", help="Derivations, or prove --json; - is standard input.")],
     goal: Annotated[
         str,
         Option(metavar="expanded|factored|solved|equal", help="solved is for equations; equal asks for equal lines."),

@@ -11,10 +11,12 @@ from polyagent.verifier.steps import Granularity
 
 
 def train(
-    recipe: Annotated[str | None, Option(help="A shipped recipe, such as general, or a TOML file.")] = None,
+    recipe: Annotated[
+        str | None, Option(metavar="NAME|PATH", help="A shipped recipe, such as general, or a TOML file.")
+    ] = None,
     config: Configs = None,
     problems: ProblemsFile = None,
-    variables: Annotated[int | None, Option(help="Variables in the configurations' problems.")] = None,
+    variables: Annotated[int | None, Option(metavar="N", help="Variables in the configurations' problems.")] = None,
     notation: Notation = None,
     granularity: Annotated[Granularity | None, Option(help="coarse or fine trains a whole-state layout.")] = None,
     variant: Variant = None,
@@ -23,17 +25,19 @@ def train(
         str | None,
         Option(metavar="teacher|verifier", help="With the verifier, the network sees no answer. Needs --init."),
     ] = None,
-    tokens: Annotated[int | None, Option(min=1, help="The budget, in place of the recipe's.")] = None,
-    minutes: Annotated[float, Option(min=0, help="A budget in time instead.", show_default=False)] = 0,
-    seed: Annotated[int | None, Option(help="Decides the first weights and the examples; by default 0.")] = None,
+    tokens: Annotated[int | None, Option(metavar="N", min=1, help="The budget, in place of the recipe's.")] = None,
+    minutes: Annotated[float, Option(metavar="M", min=0, help="A budget in time instead.", show_default=False)] = 0,
+    seed: Annotated[
+        int | None, Option(metavar="N", help="Decides the first weights and the examples; by default 0.")
+    ] = None,
     destination: Annotated[
         str | None, Option("--out", metavar="PATH", help="The checkpoint to write; by default in runs/.")
     ] = None,
-    init: Annotated[str | None, Option(help="Start from this checkpoint's weights.")] = None,
+    init: Annotated[str | None, Option(metavar="NAME|PATH", help="Start from this checkpoint's weights.")] = None,
     resume: Annotated[bool, Option("--resume", help="Go on with the interrupted run at --out.")] = False,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace what is at --out.")] = False,
     device: Device = "auto",
-    workers: Annotated[int | None, Option(min=0, help="Processes that make examples.")] = None,
+    workers: Annotated[int | None, Option(metavar="N", min=0, help="Processes that make examples.")] = None,
     compiled: Annotated[
         bool | None, Option("--compile/--no-compile", help="By default, long runs compile if they can.")
     ] = None,
