@@ -33,6 +33,18 @@ def test_packing_keeps_every_example_and_leaves_one_batch_part_filled_at_most(se
     assert len({batch.shape for batch in batches}) == len({batch.shape[2] for batch in batches}) > 3
 
 
+def test_a_budget_in_time_starts_with_small_jobs_that_grow_to_the_usual_size(monkeypatch):
+    monkeypatch.setattr(jobs, "BATCHES_PER_JOB", 8)
+    recipe = replace(load_recipe("small-coeff"), batch_tokens=256, screening=2)
+
+    def batches_worth(number, is_timed):
+        _, job = next(jobs.jobs(recipe, "test", number, 0, is_timed))
+        return sum(example.size for example in job.examples) // 256
+
+    assert [batches_worth(number, True) for number in (0, 10, 15, 100_000)] == [2, 5, 8, 8]
+    assert batches_worth(0, False) == 8
+
+
 def test_a_repeat_comes_long_after_the_first_time():
     order = list(jobs.repeated(iter(range(200)), 3))
     assert list(dict.fromkeys(order)) == list(range(200)) and all(order.count(job) == 3 for job in range(100))

@@ -4,6 +4,7 @@ import gc
 from collections import deque
 from collections.abc import Iterator
 from itertools import count, islice
+from math import log
 from random import Random
 from typing import NamedTuple
 
@@ -21,6 +22,10 @@ from polyagent.env.settings import SettingsError
 
 BATCHES_PER_JOB = 256  # enough that the last, part-filled batch matters little
 MAX_JOB_TOKENS = 2**20  # training waits for the first job, which takes a worker up to 20 seconds at this size
+# A run with a budget in time cannot tell how many examples it will use, and it can only stop between jobs. So its jobs
+# start small, and grow by a tenth each.
+FIRST_TIMED_BATCHES = 2
+GROWTH = 1.1
 JOBS_BETWEEN_REPEATS = 32  # a network learns little from a batch that it has only just seen
 
 
@@ -35,12 +40,14 @@ class _Jobs(Dataset[Job | SettingsError]):
     Job n depends only on the recipe, the name of the stream and n, so any number of workers gives the same run.
     """
 
-    def __init__(self, recipe: Recipe, stream: str) -> None:
-        self.recipe, self.stream = recipe, stream
+    def __init__(self, recipe: Recipe, stream: str, is_timed: bool) -> None:
+        self.recipe, self.stream, self.is_timed = recipe, stream, is_timed
 
     def __getitem__(self, index: int) -> Job | SettingsError:
         recipe = self.recipe
         room = min(BATCHES_PER_JOB * recipe.batch_tokens, MAX_JOB_TOKENS, recipe.tokens)
+        if self.is_timed and index < log(BATCHES_PER_JOB / FIRST_TIMED_BATCHES, GROWTH):
+            room = min(room, int(FIRST_TIMED_BATCHES * GROWTH**index) * recipe.batch_tokens)
         try:
             examples = so_many_tokens(room, training_examples(recipe, Random(f"{self.stream} {index}")))
         except SettingsError as error:
@@ -66,9 +73,9 @@ def usual_workers(device: torch.device) -> int:
     return max(0, min(spare, 1 if device.type == "cpu" else MOST_WORKERS))
 
 
-def jobs(recipe: Recipe, stream: str, first: int, workers: int) -> Iterator[tuple[int, Job]]:
+def jobs(recipe: Recipe, stream: str, first: int, workers: int, is_timed: bool = False) -> Iterator[tuple[int, Job]]:
     loader = DataLoader(
-        _Jobs(recipe, stream),
+        _Jobs(recipe, stream, is_timed),
         batch_size=None,
         sampler=count(first),
         collate_fn=_unchanged,

@@ -179,7 +179,8 @@ class Run:
 
     def _taught_batches(self, workers: int) -> Iterator[Packed]:
         recipe = self.metadata.recipe
-        for number, job in repeated(jobs(recipe, self._stream_name(), self.metadata.jobs, workers), recipe.repeats):
+        made = jobs(recipe, self._stream_name(), self.metadata.jobs, workers, is_timed=self.metadata.minutes > 0)
+        for number, job in repeated(made, recipe.repeats):
             self.metadata = replace(self.metadata, jobs=max(self.metadata.jobs, number + 1))
             if recipe.screening > 1 and self.progress >= recipe.screening_from:
                 self._screened = sum(example.size for example in job.examples)
