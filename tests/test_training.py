@@ -1,5 +1,6 @@
 import json
 from itertools import islice
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -10,6 +11,7 @@ from safetensors.torch import save_file
 from polyagent import checkpoints
 from polyagent.agent.model.batches import Batch, pack
 from polyagent.agent.recipes.checkpoint import load_checkpoint, save_checkpoint
+from polyagent.agent.recipes.choices import RecipeChoice
 from polyagent.agent.recipes.recipe import load_recipe
 from polyagent.agent.training import examples, run
 from polyagent.agent.training.files import metrics_path, resume_path
@@ -94,6 +96,13 @@ def test_a_budget_in_minutes_on_another_configuration_from_a_checkpoint(cli, tmp
     assert cli("train", *options, "--init", "small-coeff", "--minutes", 0.01).status == 0
     trained_on = load_checkpoint(out)[1].trained_on
     assert [(p.configs[0].name, p.variables) for p in trained_on] == [("small-coeff", 1), ("large-coeff", 2)]
+
+
+@pytest.mark.parametrize("name", [path.stem for path in Path(checkpoints.__file__).parent.glob("*.safetensors")])
+def test_init_needs_no_other_option(name, tmp_path):
+    parent = load_checkpoint(name)[1].recipe
+    recipe = Run.start(RecipeChoice(init=name).recipe, tmp_path / "out", CPU, init=name).metadata.recipe
+    assert (recipe.model, recipe.whole_state, recipe.problems) == (parent.model, parent.whole_state, parent.problems)
 
 
 def test_a_larger_recipe_starts_with_the_outputs_of_the_smaller_checkpoint(tmp_path):

@@ -119,6 +119,10 @@ class RecipeChoice:
         recipe = load_recipe("two-variable" if is_paper else "general")
         if self.layout.is_whole_state:  # one layout is learnt sooner by the small network
             recipe = replace(load_recipe("whole-state-start"), name="whole-state")
+        elif parent and (parent.whole_state or not (is_paper or parent.layout.spells_any)):
+            # The usual recipe's examples are ones that this network cannot read, so it goes on with its own.
+            own = {"name": parent.name, "whole_state": parent.whole_state, "problems": parent.problems}
+            recipe = replace(load_recipe("whole-state-start" if parent.whole_state else "two-variable"), **own)
         return replace(recipe, model=parent.model, layout=parent.layout) if parent else recipe
 
     def _on_problems(self, recipe: Recipe) -> Recipe:

@@ -6,14 +6,14 @@ from typing import Any
 
 from polyagent import checkpoints
 from polyagent.agent.factoring.format import Factoring
-from polyagent.agent.formats import Arithmetic, Format, Lessons
+from polyagent.agent.formats import Format, Lessons
 from polyagent.agent.model.size import ModelSize
 from polyagent.agent.paper import pieces
 from polyagent.agent.paper.arithmetic import NumberLessons
 from polyagent.agent.paper.layouts import WholeState
 from polyagent.agent.recipes.curriculum import CURRICULA, Curriculum
 from polyagent.agent.worked.format import Worked
-from polyagent.agent.worked.layout import Layout, Monomials
+from polyagent.agent.worked.layout import Layout
 from polyagent.env.problems.configs import load_config
 from polyagent.env.problems.sources import Problems, Source
 from polyagent.env.settings import Settings, SettingsError, build, read_toml
@@ -62,8 +62,7 @@ class Recipe(Settings, frozen=True):
             raise SettingsError("batch_examples must be from 0 to 4096")
         if not (1 <= self.repeats <= 8 and 1 <= self.endpoint_weight <= 100):
             raise SettingsError("repeats must be from 1 to 8, and endpoint_weight from 1 to 100")
-        spells_any = self.layout.arithmetic is Arithmetic.CALCULATOR and self.layout.monomials is not Monomials.DENSE
-        if self.problems.source in (Source.WIDE, Source.SCHOOL, Source.EASY) and not spells_any:
+        if self.problems.source in (Source.WIDE, Source.SCHOOL, Source.EASY) and not self.layout.spells_any:
             raise SettingsError(f"{self.problems.source} problems need the calculator, and sparse or mixed monomials")
         needs_a_teacher = self.whole_state or self.curriculum.edges or self.problems.source is Source.NUMBERS
         if self.learn_from is LearnFrom.VERIFIER and needs_a_teacher:

@@ -50,6 +50,11 @@ class Layout(Settings, frozen=True):
     monomials: Monomials = Monomials.SPARSE
     window: int = 16  # the most terms or pairs in one call
 
+    @property
+    def spells_any(self) -> bool:
+        """Whether it can take problems beyond the paper's, with any coefficients, variables and exponents."""
+        return self.arithmetic is Arithmetic.CALCULATOR and self.monomials is not Monomials.DENSE
+
     def __post_init__(self) -> None:
         if not 2 <= self.window <= len(v.LEFT):
             raise SettingsError(f"window must be from 2 to {len(v.LEFT)}")
