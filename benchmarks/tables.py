@@ -1,7 +1,7 @@
 """The full-proof accuracy of a whole-state checkpoint in every cell for which the paper has a figure.
 
-`polyagent evaluate` also measures calibration and search, which takes hours for so many cells. This scores each step in
-one pass, by whether every token of the expected line is the network's likeliest, and on a GPU it takes seconds.
+`polyagent evaluate` also measures calibration and search, and decodes token by token. This scores each step in
+one pass, by whether every token of the expected line is the network's likeliest.
 """
 
 from collections import Counter
@@ -19,6 +19,7 @@ from polyagent.agent.recipes.checkpoint import load_checkpoint
 from polyagent.agent.recipes.recipe import Recipe
 from polyagent.agent.referee import Move
 from polyagent.agent.training.scoring import greedy_is_right
+from polyagent.env.prefix import Notation
 from polyagent.env.problems.configs import CONFIGS
 from polyagent.env.problems.families import PaperFamily
 from polyagent.env.problems.sampler import Split
@@ -52,7 +53,7 @@ def rows(checkpoint: str, split: Split, proofs: int, device: str) -> Iterator[st
 def _cells(recipe: Recipe, split: Split, proofs: int) -> Iterator[Cell]:
     experiments: list[tuple[WholeState, str | None]] = [(layout, None) for layout in dict.fromkeys(recipe.whole_state)]
     if recipe.problems.variables == 2:
-        experiments.append((WholeState(), "1var"))  # Table 11
+        experiments += [(WholeState(notation), "1var") for notation in Notation]  # Table 11
     for layout, ood in experiments:
         for config in CONFIGS.values():
             family = PaperFamily(config.name, config, 1 if ood else recipe.problems.variables, layout.format.symbolic)
