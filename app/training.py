@@ -41,15 +41,11 @@ def open_run(
     if resume:
         require_unfinished(out)
 
-    import torch
-
     from polyagent.agent.model.device import pick_device
     from polyagent.agent.training import ranks
     from polyagent.agent.training.run import Run
 
     with ranks.joined(pick_device(device)) as hardware, sole_writer(out) if ranks.rank() == 0 else nullcontext():
-        if hardware.type == "cuda":
-            torch.set_num_threads(1)  # more would only wait for the cores that the workers are using
         if resume:
             run = Run.resume(out, hardware)
             if not choice.allows(run.metadata.recipe) or seed not in (None, run.metadata.seed):

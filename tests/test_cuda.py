@@ -13,27 +13,12 @@ from polyagent.agent.recipes.checkpoint import load_checkpoint
 from polyagent.agent.recipes.recipe import load_recipe
 from polyagent.agent.training import run
 from polyagent.agent.training.examples import training_examples
-from polyagent.agent.training.recording import RecordedPasses
 from polyagent.agent.training.run import Run
 from polyagent.verifier.reading import read
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 
 CPU, CUDA = torch.device("cpu"), torch.device("cuda", 0)
-
-
-def test_recorded_passes_give_the_cpus_gradients_whatever_shape_came_before():
-    (on_cpu, _), (on_gpu, _) = load_checkpoint("small-coeff"), load_checkpoint("small-coeff")
-    examples = list(islice(training_examples(load_recipe("two-variable"), Random(0)), 300))
-    batches = [batch for pair in zip(pack(examples, 512), pack(examples, 1024), strict=False) for batch in pair][:6]
-    passes = RecordedPasses(lambda batch: batch.losses(on_gpu).sum(), list(on_gpu.to(CUDA).parameters()))
-    for packed in batches:
-        loss = Batch.on(CPU, packed).losses(on_cpu).sum()
-        assert passes(packed).item() == pytest.approx(loss.item(), rel=1e-3)
-        for found, expected in zip(
-            on_gpu.parameters(), torch.autograd.grad(loss, list(on_cpu.parameters())), strict=True
-        ):
-            assert (found.grad.cpu() - expected).norm() <= 1e-2 * expected.norm()
 
 
 @pytest.mark.parametrize("name", ["two-variable", "paper"])

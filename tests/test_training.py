@@ -143,8 +143,6 @@ def test_screening_keeps_what_the_model_gets_wrong():
         ("layout = { arithmetic = 'mine' }", "'mine' - at `layout.arithmetic`"),
         ("layout = { arithmetic = 'own' }", "wide problems need"),
         ("problems = { source = 'paper', configs = ['huge'] }", "no configuration 'huge'"),
-        ("repeats = 0", "repeats must be"),
-        ("endpoint_weight = 0", "endpoint_weight from"),
         ("epochs = 3", "unknown field `epochs`"),
         ("model = 3", "at `model`"),
     ],

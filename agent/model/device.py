@@ -23,14 +23,6 @@ def has_fast_bfloat16(device: torch.device) -> bool:
     return device.type == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())
 
 
-def batch_scale(device: torch.device) -> int:
-    """How many times a CPU's batch this device should get for scoring and decoding.
-
-    A GPU takes as long over a small batch as over a large one, so its batches grow with its memory.
-    """
-    return max(1, torch.cuda.get_device_properties(device).total_memory // 2**32) if device.type == "cuda" else 1
-
-
 def require_compiler(device: torch.device) -> None:
     """Compile a tiny function, since that is the only way to tell whether torch.compile has all that it needs."""
     try:

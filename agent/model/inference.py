@@ -9,7 +9,6 @@ import torch
 
 from polyagent.agent.model.architectures import Model, device_of, open_stream
 from polyagent.agent.model.beam_search import beam_search
-from polyagent.agent.model.device import batch_scale
 from polyagent.agent.model.tokens import Hypothesis, Request, Tokens
 
 REMEMBERED_CALLS = 100_000
@@ -52,22 +51,22 @@ class Network:
         for source, beam in dict.fromkeys(request for request in requests if request not in decoded):
             new[beam][source] = self._longest_output(source)
         for beam, limits in new.items():
-            for batch in _batches(limits, beam, batch_scale(device_of(self.model))):
+            for batch in _batches(limits, beam):
                 with _one_thread():
                     found = beam_search(open_stream(self.model, batch, beam), [limits[source] for source in batch])
                 decoded.update(zip([Request(source, beam) for source in batch], found, strict=True))
         return [decoded[request] for request in requests]
 
 
-def _batches(limits: dict[Tokens, int], beam: int, scale: int) -> Iterator[list[Tokens]]:
+def _batches(limits: dict[Tokens, int], beam: int) -> Iterator[list[Tokens]]:
     batch: list[Tokens] = []
     tokens = longest_limit = 0
     for source in sorted(limits, key=len):
         padded = len(batch) * len(source)
         # Padding is worth it until it costs more than the steps of another batch would.
         if (
-            padded - tokens > scale * TOKENS_A_STEP * longest_limit
-            or padded + len(batch) * beam * longest_limit // 2 > scale * BATCH_TOKENS
+            padded - tokens > TOKENS_A_STEP * longest_limit
+            or padded + len(batch) * beam * longest_limit // 2 > BATCH_TOKENS
         ):
             yield batch
             batch, tokens, longest_limit = [], 0, 0

@@ -1,7 +1,5 @@
 """The endpoint variant takes no steps. `(3*x1)*(4*x1)+(2)` becomes `(12*x1^2+2)` at once."""
 
-from math import prod
-
 from polyagent.agent.paper.plain import Plain
 from polyagent.agent.referee import Judgement, Move
 from polyagent.env import teacher
@@ -23,9 +21,8 @@ class Endpoint(Plain):
         return [Move(problem, polynomial(teacher.expand(problem)), self.rules[0])]
 
     def worth(self, move: Move) -> float:
-        """The chance of keeping the example. Errors grow with the number of like terms that it merges."""
-        expanded = sum(prod(len(factor.terms) for factor in product) for product in move.line.products)
-        return 0.05 + (expanded - len(move.expected.terms)) / 12
+        """The chance of keeping the example. It grows with that of all the steps which the example skips."""
+        return 0.6 * sum(map(super().worth, super().moves(move.line)))
 
     def judge(self, line: Expression, action: object) -> Judgement:
         try:

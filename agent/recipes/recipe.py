@@ -45,11 +45,9 @@ class Recipe(Settings, frozen=True):
     learning_rate: float = 0.004
     screening: int = 1  # train on only the hardest one in this many examples...
     screening_from: float = 0.5  # ...once this share of the budget is spent
-    repeats: int = 1  # how often each batch is trained on
     model: ModelSize = ModelSize()
     layout: Layout = Layout()
     whole_state: tuple[WholeState, ...] = ()  # the paper's layouts, in place of `layout`; each problem takes one
-    endpoint_weight: int = 1  # an endpoint layout is taken this many times as often as any other
     problems: Problems = Problems()
     curriculum: Curriculum = Curriculum()
     learn_from: LearnFrom = LearnFrom.TEACHER
@@ -60,8 +58,6 @@ class Recipe(Settings, frozen=True):
             raise SettingsError("tokens, screening and learning_rate must be positive, and batch_tokens 256 to 524288")
         if not 0 <= self.batch_examples <= 4096:
             raise SettingsError("batch_examples must be from 0 to 4096")
-        if not (1 <= self.repeats <= 8 and 1 <= self.endpoint_weight <= 100):
-            raise SettingsError("repeats must be from 1 to 8, and endpoint_weight from 1 to 100")
         if self.problems.source in (Source.WIDE, Source.SCHOOL, Source.EASY) and not self.layout.spells_any:
             raise SettingsError(f"{self.problems.source} problems need the calculator, and sparse or mixed monomials")
         needs_a_teacher = self.whole_state or self.curriculum.edges or self.problems.source is Source.NUMBERS
@@ -86,12 +82,6 @@ class Recipe(Settings, frozen=True):
     def lessons(self) -> tuple[Lessons, ...]:
         """The sources of training examples. Each problem goes to one of them, and they all share one vocabulary."""
         return self.formats or (NumberLessons(self.problems.numbers),)
-
-    @property
-    def weighted_lessons(self) -> tuple[Lessons, ...]:
-        """The lessons, each listed as often as its weight."""
-        endpoints = tuple([format for format in self.formats if not format.takes_steps])
-        return self.lessons + endpoints * (self.endpoint_weight - 1)
 
     def fits_weights_of(self, other: Recipe) -> bool:
         """Whether the model has room for the other's weights, and its tokens have the same meaning."""

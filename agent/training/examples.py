@@ -14,7 +14,7 @@ _ATTEMPTS = 20_000
 
 def training_examples(recipe: Recipe, rng: Random) -> Iterator[Example]:
     seen: Counter[Example] = Counter()
-    thinning, choices = rng if recipe.problems.thinned else None, recipe.weighted_lessons
+    thinning, choices = rng if recipe.problems.thinned else None, recipe.lessons
     fruitless = 0  # problems in a row
     while (fruitless := fruitless + 1) < _ATTEMPTS:
         lessons = rng.choice(choices)

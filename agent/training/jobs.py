@@ -1,9 +1,8 @@
 """Making examples in worker processes, a job at a time."""
 
 import gc
-from collections import deque
 from collections.abc import Iterator
-from itertools import count, islice
+from itertools import count
 from math import log
 from random import Random
 from typing import NamedTuple
@@ -21,12 +20,11 @@ from polyagent.env.processes import MOST_WORKERS, end_with_parent, usable_cpus
 from polyagent.env.settings import SettingsError
 
 BATCHES_PER_JOB = 256  # enough that the last, part-filled batch matters little
-MAX_JOB_TOKENS = 2**20  # training waits for the first job, which takes a worker up to 20 seconds at this size
+MAX_JOB_TOKENS = 2**20  # training has to wait for the first job
 # A run with a budget in time cannot tell how many examples it will use, and it can only stop between jobs. So its jobs
 # start small, and grow by a tenth each.
 FIRST_TIMED_BATCHES = 2
 GROWTH = 1.1
-JOBS_BETWEEN_REPEATS = 32  # a network learns little from a batch that it has only just seen
 
 
 class Job(NamedTuple):
@@ -87,11 +85,3 @@ def jobs(recipe: Recipe, stream: str, first: int, workers: int, is_timed: bool =
         if isinstance(job, SettingsError):
             raise job
         yield number, job
-
-
-def repeated[T](stream: Iterator[T], times: int) -> Iterator[T]:
-    """Each job so many times, with other jobs in between. This feeds a GPU that is quicker than the workers."""
-    recent: deque[T] = deque(maxlen=1 + (times - 1) * JOBS_BETWEEN_REPEATS)
-    for job in stream:
-        recent.appendleft(job)
-        yield from islice(recent, 0, None, JOBS_BETWEEN_REPEATS)

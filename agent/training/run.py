@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from math import isfinite
 from pathlib import Path
 from random import Random
@@ -30,9 +30,8 @@ from polyagent.agent.training import ranks
 from polyagent.agent.training.batching import batches_of
 from polyagent.agent.training.exploring import Memory
 from polyagent.agent.training.files import metrics_path, require_unfinished, resume_path
-from polyagent.agent.training.jobs import jobs, repeated, usual_workers
+from polyagent.agent.training.jobs import jobs, usual_workers
 from polyagent.agent.training.optimiser import Optimiser
-from polyagent.agent.training.recording import RecordedPasses
 from polyagent.agent.training.rounds import round_batches, task_scores
 from polyagent.agent.training.scoring import hardest
 from polyagent.agent.training.validation import Score, Validation
@@ -69,10 +68,6 @@ class Run:
         self.model, self.metadata, self.out, self.device = model.to(device), metadata, out, device
         self.optimiser = Optimiser(model, metadata.recipe.learning_rate)
         self.loss = ranks.replicated(_Loss(model))
-        self._backpropagate: Callable[[Packed], Tensor] = self._passes
-        # DistributedDataParallel shares gradients as they are made, which a recording would leave out.
-        if device.type == "cuda" and self._has_few_shapes and ranks.size() == 1:
-            self._backpropagate = RecordedPasses(self._loss_of, list(model.parameters()))
         self.writes = ranks.rank() == 0  # only the first process writes files
         self._screened = 0  # tokens, since the last step
         self._rounds: list[dict[str, Any]] = []  # the rounds of the curriculum or of exploring since the last point
@@ -126,7 +121,7 @@ class Run:
 
     @property
     def _has_few_shapes(self) -> bool:
-        """Whether compiling and recording can pay. Batches of a fixed number of examples come in all shapes."""
+        """Whether compiling can pay. Batches of a fixed number of examples come in all shapes."""
         return isinstance(self.model, Transformer) and not self.metadata.recipe.batch_examples
 
     def compile(self) -> None:
@@ -180,7 +175,7 @@ class Run:
     def _taught_batches(self, workers: int) -> Iterator[Packed]:
         recipe = self.metadata.recipe
         made = jobs(recipe, self._stream_name(), self.metadata.jobs, workers, is_timed=self.metadata.minutes > 0)
-        for number, job in repeated(made, recipe.repeats):
+        for number, job in made:
             self.metadata = replace(self.metadata, jobs=max(self.metadata.jobs, number + 1))
             if recipe.screening > 1 and self.progress >= recipe.screening_from:
                 self._screened = sum(example.size for example in job.examples)
@@ -218,20 +213,12 @@ class Run:
         return f"train {self.metadata.seed}" + f" rank {ranks.rank()}" * (ranks.rank() > 0)
 
     def _step(self, packed: Packed) -> Tensor:
-        loss = self._backpropagate(packed)
-        self.optimiser.step(self.metadata.steps, self.progress)
-        return loss
-
-    def _passes(self, packed: Packed) -> Tensor:
-        """Set the parameters' gradients for this batch, and return its loss."""
-        torch.autograd.backward(loss := self._loss_of(Batch.on(self.device, packed)))
-        return loss.detach()
-
-    def _loss_of(self, batch: Batch) -> Tensor:
         with self._precision():
             # Divided by a constant, so that a part-filled batch counts for less. About half of all tokens are targets.
-            loss: Tensor = self.loss(batch) / (self.metadata.recipe.batch_tokens / 2)
-        return loss
+            loss: Tensor = self.loss(Batch.on(self.device, packed)) / (self.metadata.recipe.batch_tokens / 2)
+        torch.autograd.backward(loss)
+        self.optimiser.step(self.metadata.steps, self.progress)
+        return loss.detach()
 
     def _precision(self) -> torch.autocast:
         return torch.autocast(self.device.type, torch.bfloat16, enabled=has_fast_bfloat16(self.device))

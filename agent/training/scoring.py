@@ -7,12 +7,9 @@ from torch import Tensor
 
 from polyagent.agent.model.architectures import Model, device_of
 from polyagent.agent.model.batches import Batch, Packed, pack
-from polyagent.agent.model.device import batch_scale
 from polyagent.agent.model.tokens import Example
 from polyagent.agent.training.batching import so_many_tokens
 from polyagent.agent.training.jobs import Job
-
-BATCH_TOKENS = 2048
 
 
 @torch.no_grad()
@@ -31,8 +28,7 @@ def greedy_is_right(model: Model, examples: Sequence[Example]) -> list[bool]:
 
     That is so exactly when every token of the target is the likeliest one at its position.
     """
-    batches = pack(examples, BATCH_TOKENS * batch_scale(device_of(model)))
-    return [not count for count in per_example(Batch.mistakes, model, batches, len(examples))]
+    return [not count for count in per_example(Batch.mistakes, model, pack(examples, 2048), len(examples))]
 
 
 def proofs_are_right(model: Model, proofs: list[list[Example]]) -> list[bool]:
