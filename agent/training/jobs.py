@@ -1,6 +1,5 @@
 """Making examples in worker processes, a job at a time."""
 
-import gc
 from collections.abc import Iterator
 from itertools import count
 from math import log
@@ -28,7 +27,7 @@ GROWTH = 1.1
 
 
 class Job(NamedTuple):
-    examples: list[Example]  # empty unless the recipe screens them, since they are slow to send between processes
+    examples: list[Example]
     batches: list[Packed]
 
 
@@ -50,7 +49,7 @@ class _Jobs(Dataset[Job | SettingsError]):
             examples = so_many_tokens(room, training_examples(recipe, Random(f"{self.stream} {index}")))
         except SettingsError as error:
             return error  # raised here, it would reach the user wrapped in a worker's traceback
-        return Job(examples if recipe.screening > 1 else [], batches_of(examples, recipe))
+        return Job(examples, batches_of(examples, recipe))
 
 
 def _unchanged(job: object) -> object:
@@ -59,7 +58,6 @@ def _unchanged(job: object) -> object:
 
 def _start_worker(worker: int) -> None:
     end_with_parent()
-    gc.set_threshold(200_000)  # the default would scan a job's examples again and again while it grows
 
 
 def usual_workers(device: torch.device) -> int:

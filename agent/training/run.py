@@ -117,19 +117,23 @@ class Run:
     def is_worth_compiling(self) -> bool:
         minutes, tokens = self.metadata.minutes, self.metadata.recipe.tokens
         is_long = minutes >= WORTH_COMPILING_MINUTES if minutes else tokens >= WORTH_COMPILING_TOKENS
-        return is_long and self._has_few_shapes
+        return is_long and bool(self._compilable)
 
     @property
-    def _has_few_shapes(self) -> bool:
-        """Whether compiling can pay. Batches of a fixed number of examples come in all shapes."""
-        return isinstance(self.model, Transformer) and not self.metadata.recipe.batch_examples
+    def _compilable(self) -> list[nn.Module]:
+        """The modules to compile.
+
+        Compiled code suits only a few fixed shapes, and batches of a fixed number of examples come in all shapes.
+        """
+        if isinstance(self.model, Transformer) and not self.metadata.recipe.batch_examples:
+            return list(self.model.blocks)
+        return []
 
     def compile(self) -> None:
         require_compiler(self.device)
         torch._dynamo.config.recompile_limit = 64  # one for each row length, with and without gradients
-        if isinstance(self.model, Transformer) and self._has_few_shapes:
-            for block in self.model.blocks:
-                block.compile(dynamic=False)
+        for block in self._compilable:
+            block.compile(dynamic=False)
 
     def train(self, workers: int | None = None) -> Iterator[Status]:
         """Runs to the end of the budget, with a status after every step."""
